@@ -1,0 +1,1 @@
+"""The loop, its judges and the SQL planner."""

@@ -1,0 +1,1 @@
+"""Question to typed plan to SQL, with no LLM."""

@@ -1,0 +1,1 @@
+"""From users' sources into the store."""

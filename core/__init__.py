@@ -1,0 +1,1 @@
+"""Records, settings, text, the store and the models."""

@@ -1,0 +1,91 @@
+"""What a reader makes of a source: blocks of prose, and typed tables."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Literal
+
+from .records import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """One structural unit of prose. Its text is what quotes are cut from, so it keeps the source's own characters."""
+
+    text: str
+    kind: Literal["heading", "paragraph", "item", "code", "row"] = "paragraph"
+    level: int = 0
+    """A heading's depth, from 1."""
+    page: int | None = None
+    line: int | None = None
+    """The line of the source on which `text` starts, where the text's line breaks are the source's."""
+    header: str = ""
+    """For a row: its table's header line."""
+    links: tuple[str, ...] = ()
+    """The targets of its hyperlinks, as written."""
+
+
+class Column(Record):
+    name: str
+    type: str
+    """As DuckDB names it: BIGINT, DOUBLE, VARCHAR, DATE and so on."""
+    unit: str | None = None
+    """The sign that its cells were written with, such as % or ¥. 12% is stored as 12."""
+
+
+class ForeignKey(Record):
+    column: str
+    table: str
+    to: str
+
+
+class TableShape(Record):
+    """What is known of a table besides its rows."""
+
+    part: str | None = None
+    """Its name within its source: the sheet, the database table, or its place in a document."""
+    sheet: str | None = None
+    page: int | None = None
+    caption: str = ""
+    rows: int
+    columns: tuple[Column, ...]
+    primary_key: tuple[str, ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    notes: tuple[str, ...] = ()
+    """For `status`: rows that were set aside, and ambiguous values with the setting that resolves them."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadTable:
+    """A table and the scratch Parquet file that holds its rows. Its foreign keys name other tables by their `part`."""
+
+    shape: TableShape
+    file: Path
+
+
+class Validity(Record):
+    """When a document is in force, as it says itself."""
+
+    version: str | None = None
+    effective_from: date | None = None
+    effective_to: date | None = None
+    supersedes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str = ""
+    """The title that the source gives itself, if any."""
+    blocks: tuple[Block, ...] = ()
+    tables: tuple[ReadTable, ...] = ()
+    validity: Validity | None = None
+    notes: tuple[str, ...] = ()
+    """For `status`: what could not be read, such as scanned pages."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    scratch: Path
+    """A folder for Parquet files, shared between sources and removed by the caller."""
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Literal[".", ","] | None = None

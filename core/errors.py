@@ -1,0 +1,17 @@
+"""Errors that a user can act on. Each message says what to do next."""
+
+
+class GroundwellError(Exception):
+    """The base of every error that groundwell raises on purpose."""
+
+
+class UsageError(GroundwellError):
+    """The request or the settings are wrong; trying again unchanged cannot help."""
+
+
+class Unreadable(GroundwellError):
+    """A source cannot be read. It is skipped, and `status` gives this message as the reason."""
+
+
+class ModelUnavailable(GroundwellError):
+    """A model is not cached and cannot be fetched or loaded."""

@@ -1,0 +1,58 @@
+"""The records that cross folders and reach users."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Cell = str | int | float | bool | None
+Route = Literal["none", "documents", "tables", "both"]
+
+
+class Record(BaseModel):
+    """Frozen, and strict about unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class Turn(Record):
+    """One earlier message of a conversation."""
+
+    role: str
+    content: str
+
+
+class Citation(Record):
+    id: str
+    source: str
+    title: str
+    url: str
+    page: int | None = None
+    lines: tuple[int, int] | None = None
+    quote: str
+    """The source's own words or, for a table, the SQL that read it."""
+    version: str | None = None
+    effective_from: str | None = None
+
+
+class QueryResult(Record):
+    sql: str
+    columns: list[str]
+    rows: list[list[Cell]]
+    total_rows: int
+    truncated: bool
+
+
+class Step(Record):
+    kind: str
+    detail: str
+    ms: int
+
+
+class Answer(Record):
+    status: Literal["answered", "declined"]
+    route: Route
+    text: str
+    """Its [n] marks count into `citations`, from 1."""
+    citations: list[Citation]
+    queries: list[QueryResult]
+    steps: list[Step]

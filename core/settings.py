@@ -1,0 +1,160 @@
+"""groundwell.toml: what it may hold, and which file may hold what."""
+
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import platformdirs
+from pydantic import ConfigDict, Field, ValidationError, model_validator
+
+from .errors import UsageError
+from .records import Record
+
+FILE_NAME = "groundwell.toml"
+# These reach outside the folder, so a folder that may be a stranger's cannot set them.
+TRUSTED_ONLY = ("sources", "llm", "models", "store")
+
+
+class User(Record):
+    """Keys other than `groups` are the attributes that row filters name."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, str | int | float | bool | date]
+    groups: tuple[str, ...] = ()
+
+
+class AccessRule(Record):
+    match: str
+    allow: tuple[str, ...]
+    hide_columns: tuple[str, ...] = ()
+    rows: str | None = None
+
+
+class DateRule(Record):
+    match: str
+    version: str | None = None
+    effective_from: date | None = None
+    effective_to: date | None = None
+    supersedes: str | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.effective_from and self.effective_to and self.effective_to < self.effective_from:
+            raise ValueError("effective_to is before effective_from")
+        return self
+
+
+class TableRule(Record):
+    """How to read the tables that match, and what they mean."""
+
+    match: str
+    description: str = ""
+    columns: dict[str, str] = Field(default_factory=dict)
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Literal[".", ","] | None = None
+
+
+class ExtraSource(Record):
+    name: str = Field(pattern=r"^\w[\w.-]*$")
+    path: Path | None = None
+    database: str | None = None
+    url: str | None = None
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if sum(place is not None for place in (self.path, self.database, self.url)) != 1:
+            raise ValueError("give exactly one of path, database and url")
+        return self
+
+
+class LlmSettings(Record):
+    model: str
+    url: str | None = None
+
+
+class ModelSettings(Record):
+    embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    english_reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+
+
+class SearchSettings(Record):
+    fusion: Literal["weighted", "rrf"] = "weighted"
+    chunking: Literal["structure", "fixed", "semantic"] = "structure"
+
+
+class Rules(Record):
+    """Who may see what, according to one file."""
+
+    users: dict[str, User] = Field(default_factory=dict)
+    access: tuple[AccessRule, ...] = ()
+
+
+class SettingsFile(Rules):
+    exclude: tuple[str, ...] = ()
+    dates: tuple[DateRule, ...] = ()
+    tables: tuple[TableRule, ...] = ()
+    synonyms: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    search: SearchSettings = SearchSettings()
+    sources: tuple[ExtraSource, ...] = ()
+    llm: LlmSettings | None = None
+    models: ModelSettings = ModelSettings()
+    store: str | None = None
+
+
+class Settings(SettingsFile):
+    """The folder's file and the trusted file, merged. `access` holds the rules of whichever defines the users."""
+
+    further_access: tuple[AccessRule, ...] = ()
+    """The other file's rules. A caller must pass both sets, so these can only restrict."""
+
+
+def settings_files(folder: Path, config: Path | None) -> tuple[Path, Path]:
+    """The folder's own file and the trusted one. Either may be absent."""
+    return folder / FILE_NAME, config or platformdirs.user_config_path("groundwell") / FILE_NAME
+
+
+def load_settings(folder: Path, config: Path | None = None) -> Settings:
+    own_path, trusted_path = settings_files(folder, config)
+    if config and not config.is_file():
+        raise UsageError(f"The settings file {config} does not exist.")
+    trusted = _parse(trusted_path)
+    own = SettingsFile() if own_path.resolve() == trusted_path.resolve() else _parse(own_path)
+    if reaching := [key for key in TRUSTED_ONLY if key in own.model_fields_set]:
+        raise UsageError(
+            f"{own_path}: a folder's own settings cannot set '{reaching[0]}'. "
+            "Move it to your user settings, or name a file that you trust with --config."
+        )
+    ruling, other = (trusted, own) if trusted.users else (own, trusted)
+    merged: dict[str, Any] = dict(trusted) | {
+        "users": ruling.users,
+        "access": ruling.access,
+        "further_access": other.access,
+        "exclude": own.exclude + trusted.exclude,
+        "dates": own.dates + trusted.dates,
+        "tables": own.tables + trusted.tables,
+        "synonyms": own.synonyms | trusted.synonyms,
+        "search": trusted.search if "search" in trusted.model_fields_set else own.search,
+    }
+    return Settings(**merged)
+
+
+def _parse(path: Path) -> SettingsFile:
+    try:
+        return SettingsFile.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except FileNotFoundError:
+        return SettingsFile()
+    except ValidationError as error:
+        raise UsageError(f"{path}: {explain(error)}") from None
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{path} cannot be read as UTF-8 TOML: {error}") from None
+
+
+def explain(error: ValidationError) -> str:
+    """A validation error on one line, without the rejected values, which may be secret."""
+    return "; ".join(
+        f"'{'.'.join(map(str, fault['loc']))}': "
+        + ("unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, "))
+        for fault in error.errors()
+    )

@@ -1,0 +1,1 @@
+"""What is kept on disk, and the only code that uses LanceDB or DuckDB."""

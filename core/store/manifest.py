@@ -1,0 +1,50 @@
+"""The manifest: the one file that says what a store holds. Replacing it is the commit."""
+
+from pydantic import Field
+
+from ..documents import TableShape, Validity
+from ..records import Record
+
+FORMAT = 1
+
+
+class StoredTable(TableShape):
+    file: str
+    """Its immutable Parquet file, under `tables/`."""
+
+
+class Source(Record):
+    """One file, database or page, as it was last read."""
+
+    key: int
+    """Stands for the source in the LanceDB tables, so that no filter holds a user's text."""
+    revision: str
+    """Changes when the source, or the way to read it, changes."""
+    url: str
+    title: str = ""
+    passages: int = 0
+    tables: tuple[StoredTable, ...] = ()
+    validity: Validity | None = None
+    notes: tuple[str, ...] = ()
+    skipped: str | None = None
+    """Why it could not be read."""
+
+
+class VectorSet(Record):
+    """The vectors of one embedder."""
+
+    embedder: str
+    table: str
+    version: int
+    pending: frozenset[int]
+    """The keys of sources that still lack some vectors."""
+
+
+class Manifest(Record):
+    format: int = FORMAT
+    passages_version: int | None = None
+    vectors: VectorSet | None = None
+    next_key: int = 0
+    sources: dict[str, Source] = Field(default_factory=dict)
+    retired: dict[str, float] = Field(default_factory=dict)
+    """Parquet files no longer named, and since when. They stay a while for readers of an older manifest."""

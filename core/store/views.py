@@ -1,0 +1,31 @@
+"""A table as one caller may see it."""
+
+from pathlib import Path
+
+from ..documents import TableShape
+from ..records import Cell
+
+
+class TableView(TableShape):
+    """Hidden columns are absent from `columns` and the keys. Foreign keys name other views by their `name`."""
+
+    name: str
+    """Usable in SQL without quotes."""
+    source: str
+    url: str
+    file: Path
+    description: str = ""
+    column_descriptions: tuple[tuple[str, str], ...] = ()
+    row_filters: tuple[str, ...] = ()
+    """Conditions that the caller's rows meet. With any, `rows` is 0: count through SQL."""
+    attributes: tuple[tuple[str, Cell], ...] = ()
+    """The values of the filters' parameters."""
+
+
+def quoted(name: str) -> str:
+    """A table's or column's name, as an identifier."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"

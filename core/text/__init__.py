@@ -1,0 +1,1 @@
+"""English and Chinese text: normal forms, terms, sentences and names."""

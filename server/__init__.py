@@ -1,0 +1,1 @@
+"""Front doors: thin views of the tools."""
