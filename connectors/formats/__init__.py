@@ -1,1 +1,53 @@
-"""One reader for each file format."""
+"""Readers, one module for each format. A module has `read(path, options)`, and is imported when first needed."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.errors import Unreadable
+
+if TYPE_CHECKING:
+    from ...core.documents import Document, ReadOptions
+
+__all__ = ["read", "supported"]
+
+# Each reader's suffixes and whole file names, in lower case.
+_FORMATS = {
+    "markdown": ".md .markdown .mdx .mdown .mkd .qmd .rmd",
+    "text": ".txt .text .rst .adoc .asciidoc .org .tex .log .srt .vtt readme license licence notice changelog authors",
+    "html": ".html .htm .xhtml",
+    "pdf": ".pdf",
+    "delimited": ".csv .tsv .tab .psv",
+    "workbook": ".xlsx .xlsm .xlsb .xls .ods",
+    "sqlite": ".sqlite .sqlite3 .db .db3",
+    "code": (
+        ".py .pyi .js .jsx .mjs .cjs .ts .tsx .vue .svelte .java .kt .kts .scala .groovy .gradle .go .rs .c .h .cc .cpp "
+        ".cxx .hpp .cs .swift .m .rb .php .pl .lua .r .jl .dart .ex .exs .erl .hs .ml .clj .zig .sh .bash .zsh .ps1 "
+        ".bat .sql .css .scss .less .proto .graphql .tf .cmake .mk .toml .yaml .yml .json .jsonc .xml .ini .cfg .conf "
+        ".properties makefile gnumakefile dockerfile containerfile justfile jenkinsfile gemfile rakefile procfile"
+    ),
+}
+
+
+def _reader(path: Path) -> str | None:
+    key = (path.suffix or path.name).lower()
+    return next((reader for reader, keys in _FORMATS.items() if f" {key} " in f" {keys} " and " " not in key), None)
+
+
+def supported(path: Path) -> bool:
+    return _reader(path) is not None
+
+
+def read(path: Path, options: ReadOptions) -> Document:
+    """Raises Unreadable, with a reason that the user can act on."""
+    reader = _reader(path)
+    if reader is None:
+        kind = f"{path.suffix.lower()} files are" if path.suffix else "A file with no suffix is"
+        raise Unreadable(f"{kind} not supported. Save it as PDF, HTML, Markdown, text, CSV or Excel.")
+    try:
+        document: Document = import_module(f".{reader}", __name__).read(path, options)
+    except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
+        raise Unreadable(f"It cannot be opened ({error.strerror}). Check that it is there and may be read.") from error
+    return document

@@ -1,0 +1,69 @@
+"""A document's front matter: its title, and when it is in force."""
+
+import re
+import tomllib
+from datetime import date
+
+import yaml
+
+from ...core.documents import ReadOptions, Validity
+from ...core.errors import Unreadable
+from ..tables.dates import read_date
+
+_FENCED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_VALIDITY_KEY = re.compile(r"^\s*(effective[-_ ]?(from|to)|supersedes)\s*[:=：]", re.IGNORECASE | re.MULTILINE)
+
+
+def read_front_matter(text: str, options: ReadOptions) -> tuple[str, Validity | None, int]:
+    """The title, the validity, and the number of lines that the front matter takes."""
+    match = _FENCED.match(text)
+    fields = _fields(match[1], match[2] or "") if match else None
+    if not match or fields is None:
+        return "", None, 0
+    older = fields.get("supersedes") or []
+    validity = Validity(
+        version=str(fields["version"]) if fields.get("version") else None,
+        effective_from=_date("effective_from", fields.get("effectivefrom"), options),
+        effective_to=_date("effective_to", fields.get("effectiveto"), options),
+        supersedes=tuple(str(path).replace("\\", "/") for path in (older if isinstance(older, list) else [older])),
+    )
+    lines = match[0].rstrip("\n").count("\n") + 1
+    return str(fields.get("title") or "").strip(), None if validity == Validity() else validity, lines
+
+
+def _fields(fence: str, source: str) -> dict[str, object] | None:
+    """None where the fences are only rules around some text."""
+    try:
+        # The base loader leaves every value as typed: version 1.10 is not 1.1.
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        fields = tomllib.loads(source) if fence == "+++" else yaml.load(source, loader)
+    except (yaml.YAMLError, tomllib.TOMLDecodeError):
+        fields = None
+    if not isinstance(fields, dict):
+        fields = _typed_by_hand(source)
+    if fields is None and _VALIDITY_KEY.search(source):
+        raise Unreadable("Its front matter gives dates but cannot be parsed. Write one `key: value` on each line.")
+    return None if fields is None else {re.sub(r"[-_ ]", "", key.lower()): value for key, value in fields.items()}
+
+
+def _typed_by_hand(source: str) -> dict[str, object] | None:
+    """`key: value` lines that YAML refuses, for a second colon, a tab or a missing space."""
+    pairs = [re.fullmatch(r"([\w -]+?)\s*[:：]\s*(.*)", line.strip()) for line in source.split("\n") if line.strip()]
+    if not pairs or not all(pairs) or any(pair and pair[2].startswith("[") for pair in pairs):
+        return None
+    return {pair[1]: pair[2].strip("\"'") for pair in pairs if pair}
+
+
+def _date(key: str, value: object, options: ReadOptions) -> date | None:
+    text = str(value or "").strip()
+    if text.lower() in ("", "~", "null"):
+        return None
+    # The day is the one written, whatever time and zone follow it.
+    moment = read_date(re.sub(r"[ T]\d\d?:\d\d.*", "", text))
+    if moment is None:
+        raise Unreadable(f'Its front matter has {key}: "{text}", which is not a date. Write it as YYYY-MM-DD.')
+    days = {reading.date() for reading in (moment.dmy, moment.mdy) if reading}
+    if len(days) > 1 and options.date_order is None:
+        raise Unreadable(f'Its front matter has {key}: "{text}", where day and month are unclear. Write YYYY-MM-DD.')
+    chosen = moment.mdy if options.date_order == "mdy" else moment.dmy
+    return chosen.date() if chosen else days.pop()

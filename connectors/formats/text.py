@@ -1,0 +1,55 @@
+"""Plain text, and markup that reads like it: paragraphs, list items and underlined headings."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from ...core.documents import Block, Document, ReadOptions
+from .decoding import read_text
+
+_RULE = re.compile(r"\s*([-=~^*#+_])\1{2,}\s*")
+_ITEM = re.compile(r"\s*(?:[-*+•]\s|\d{1,3}[.)]\s|\d{1,3}、|[(（]\d{1,3}[)）])")
+_MARKED_HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*?)[ =#]*")
+
+
+def read(path: Path, options: ReadOptions) -> Document:
+    text = read_text(path)
+    title, validity, skipped = "", None, 0
+    if text.startswith("---"):
+        from .frontmatter import read_front_matter
+
+        title, validity, skipped = read_front_matter(text, options)
+    lines = [""] * skipped + text.split("\n")[skipped:]
+    underlines: list[str] = []
+    blocks = tuple(block for start, end in runs(lines) for block in _blocks(lines, start, end, underlines))
+    title = title or (blocks[0].text if blocks and blocks[0].kind == "heading" else "")
+    return Document(title, blocks, validity=validity)
+
+
+def runs(lines: list[str]) -> Iterator[tuple[int, int]]:
+    """Where each run of lines between blank ones starts and ends."""
+    start = 0
+    for has_text, group in groupby(lines, key=lambda line: bool(line.strip())):
+        end = start + sum(1 for _ in group)
+        if has_text:
+            yield start, end
+        start = end
+
+
+def _blocks(lines: list[str], start: int, end: int, underlines: list[str]) -> Iterator[Block]:
+    """`underlines` collects the kinds of underline met so far: their order gives the headings their depth."""
+    if _RULE.fullmatch(lines[start]):
+        start += 1
+    if start + 1 < end and (rule := _RULE.fullmatch(lines[start + 1])):
+        if rule[1] not in underlines:
+            underlines.append(rule[1])
+        yield Block(lines[start].strip(), "heading", underlines.index(rule[1]) + 1, line=start + 1)
+        start += 2
+    elif start + 1 == end and (marked := _MARKED_HEADING.fullmatch(lines[start])):
+        yield Block(marked[2], "heading", len(marked[1]), line=start + 1)
+        return
+    cuts = [number for number in range(start, end) if number == start or _ITEM.match(lines[number])]
+    for first, last in zip(cuts, [*cuts[1:], end], strict=False):
+        text = "\n".join(lines[first:last]).strip()
+        yield Block(text, "item" if _ITEM.match(lines[first]) else "paragraph", line=first + 1)

@@ -1,0 +1,141 @@
+"""Walks the rows under a header, keeping the records and finding where the table ends."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from .cells import Row, filled, fit, kind_of, line_of
+from .header import Header
+from .totals import is_total, summary_word
+
+Numbered = tuple[int, Row]
+
+# How many rows back a total is checked against.
+SUMMED_ROWS = 2000
+# More sparse rows than this in one run are records, not notes.
+MAX_NOTE_ROWS = 60
+
+
+class Body:
+    """Iterate it once for the records. Its attributes then say what else was met."""
+
+    def __init__(self, rows: Iterator[Numbered], header: Header, header_rows: list[Row], width: int) -> None:
+        self.totals: list[Numbered] = []
+        self.repeats: list[int] = []
+        """Where the header was printed again."""
+        self.overlong: list[Numbered] = []
+        self.rest: list[Numbered] = []
+        """Rows that were read but belong to what follows the table."""
+        self._rows = rows
+        self._ahead: list[Numbered] = []
+        self._kinds = header.kinds
+        self._header = {line_of(row).casefold() for row in header_rows}
+        self._width = width
+        self._first = min(header.kinds)
+        self._openers = {row[self._first].strip().lower() for row in header_rows if self._first < len(row)} - {""}
+        self._columns = sum(kind != "empty" for kind in header.kinds.values())
+        self._recent: deque[Row] = deque(maxlen=SUMMED_ROWS)
+
+    def __iter__(self) -> Iterator[Row]:
+        held: list[Numbered] = []
+        width, first, openers, summary = self._width, self._first, self._openers, summary_word().search
+        spare = width - self._columns // 2 - 1
+        for number, whole in self._unread():
+            row = whole if len(whole) == width else self._fitted(number, whole)
+            # The common case, kept cheap: a well-filled row straight after another.
+            label = row[first].strip().lower()
+            if not held and label and row.count("") <= spare and label not in openers and not summary(label):
+                self._recent.append(row)
+                yield row
+                continue
+            if self._starts_table(row, held):
+                yield from self._end(held, (number, whole), *self._ahead)
+                return
+            held.append((number, row))
+            if self._is_record(row) or len(held) > MAX_NOTE_ROWS:
+                yield from self._release(held, last=False)
+                held = []
+        yield from self._end(held)
+
+    def _unread(self) -> Iterator[Numbered]:
+        for numbered in self._rows:
+            yield numbered
+            while self._ahead:
+                yield self._ahead.pop()
+
+    def _fitted(self, number: int, row: Row) -> Row:
+        if any(map(str.strip, row[self._width :])):
+            self.overlong.append((number, row))
+        return [*row[: self._width], *[""] * (self._width - len(row))]
+
+    def _is_record(self, row: Row) -> bool:
+        cells = filled(row)
+        if not cells or 2 * len(cells) <= self._columns:
+            return False
+        labels = [row[index] for index in cells if kind_of(row[index]) == "text"]
+        if summary_word().search(labels[0].lower()) if labels else cells[0] > self._first:
+            return False
+        alike, unlike = fit(row, self._kinds)
+        return alike >= unlike
+
+    def _starts_table(self, row: Row, held: list[Numbered]) -> bool:
+        """After a gap, a row of labels where figures belong is the header of another table."""
+        if not self._recent or len(filled(row)) < 2 or all(filled(other) for _, other in held):
+            return False
+        if line_of(row).casefold() in self._header:
+            return any(filled(other) for _, other in held)
+        alike, unlike = fit(row, self._kinds)
+        if alike or unlike:
+            return unlike > alike
+        # No figures to go by here, so look for them in the next row, under this one's labels.
+        self._ahead = list(islice(self._rows, 1))
+        labels = all(kind_of(row[index]) == "text" for index in filled(row))
+        figures = (i for _, below in self._ahead for i in filled(below) if kind_of(below[i]) in ("number", "date"))
+        titled = len(held) > 1 and len(filled(held[-1][1])) == 1
+        return labels and bool(self._ahead) and (titled or any(self._kinds.get(i, "text") == "text" for i in figures))
+
+    def _release(self, held: list[Numbered], last: bool) -> Iterator[Row]:
+        for number, row in held:
+            if not filled(row):
+                continue
+            if line_of(row).casefold() in self._header and self._columns > 1:
+                self.repeats.append(number)
+            elif is_total(row, self._recent, self._kinds, last):
+                self.totals.append((number, row))
+            else:
+                self._recent.append(row)
+                yield row
+
+    def _end(self, held: list[Numbered], *following: Numbered) -> Iterator[Row]:
+        """Of the doubtful rows at the foot, those up to the last that looks like data belong to the table."""
+        cut, gap = 0, False
+        for place, (_, row) in enumerate(held, 1):
+            gap = gap or not filled(row) or bool(summary_word().search(line_of(row).lower()))
+            if self._belongs(row, gap):
+                cut = place
+        yield from self._release(held[:cut], last=True)
+        self.rest = list(chain(held[cut:], following))
+
+    def _belongs(self, row: Row, gap: bool) -> bool:
+        cells = filled(row)
+        if not cells:
+            return False
+        alike, unlike = fit(row, self._kinds)
+        if is_total(row, self._recent, self._kinds, last=True):
+            return True
+        if len(cells) > 1:
+            return (alike > 0 and alike >= unlike) or (not gap and not unlike and self._resembles(row, cells[0]))
+        return not unlike and (self._columns == 1 or (not gap and self._resembles(row, cells[0])))
+
+    def _resembles(self, row: Row, index: int) -> bool:
+        """Whether a lone cell could be one more of its column, rather than a remark."""
+        cell = row[index].strip()
+        if kind_of(cell) != "text":
+            return True
+        others = [other[index].strip() for other in self._recent]
+        longest, most_words = max(map(len, others), default=0), max((len(o.split()) for o in others), default=0)
+        if any(mark in cell and not any(mark in other for other in others) for mark in ":：*#"):
+            return False
+        gappy = any(len(filled(other)) <= len(filled(row)) + 1 < self._columns for other in self._recent)
+        fits = len(cell) <= 1.5 * longest + 2 and len(cell.split()) <= most_words
+        return fits and index == self._first and (gappy or self._columns <= 3 or any(map(str.isdigit, cell)))

@@ -1,0 +1,207 @@
+"""A column's type, chosen only after all of its cells have been seen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...core.documents import Column
+from . import words
+from .dates import Moment, read_date
+from .numbers import MAX_DIGITS, STORED, Number, is_nil, read_number
+
+# Past this many different words a column is plainly text, and the rest of it is not examined.
+MAX_STRAYS = 10
+
+_WHOLE = rf"-?(0|[1-9]\d{{0,{MAX_DIGITS - 1}}})"
+# Forms that Arrow converts by itself, and that mean the same under every setting. 1.234 does not.
+_PLAIN = {
+    "BIGINT": _WHOLE,
+    "DOUBLE": rf"{_WHOLE}(\.(\d\d?|\d{{4,}}))?",
+    "DATE": r"\d{4}-\d\d-\d\d",
+    "TIMESTAMP": r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?",
+}
+
+
+def arrow_type(name: str) -> Any:
+    aliases = {"BIGINT": "int64", "DATE": "date32", "TIMESTAMP": "timestamp[us]", "BOOLEAN": "bool"}
+    return pa.type_for_alias("string" if name == "VARCHAR" else aliases.get(name, "double"))
+
+
+def _plain_type(cells: Any) -> str | None:
+    for name, form in _PLAIN.items():
+        if all(pc.all(pc.match_substring_regex(part, f"^{form}$")).as_py() is not False for part in (cells[:9], cells)):
+            try:
+                cells.cast(arrow_type(name))
+            except pa.ArrowInvalid:
+                return None
+            return name
+    return None
+
+
+@dataclass
+class Evidence:
+    """What cells reveal of a convention that has two sides, such as the order of day and month."""
+
+    shown: set[str] = field(default_factory=set)
+    doubtful: str | None = None
+    """A cell that reads differently on each side."""
+
+    def see(self, cell: str, readings: dict[str, object]) -> None:
+        possible = {side: value for side, value in readings.items() if value is not None}
+        if len(possible) == 1:
+            self.shown.update(possible)
+        elif len(set(possible.values())) > 1:
+            self.doubtful = self.doubtful or cell
+
+    def side(self, setting: str | None, in_table: set[str], usual: str | None = None) -> str | None:
+        """The column's own cells decide, then the setting, then the other columns."""
+        if len(self.shown) == 1:
+            return next(iter(self.shown))
+        if setting or self.shown or len(in_table) > 1:
+            return setting
+        return next(iter(in_table), usual)
+
+
+@dataclass(frozen=True)
+class Typing:
+    column: Column
+    notes: tuple[str, ...] = ()
+    read: Callable[[str], object] | None = None
+    """Gives one cell's value, for the cells that Arrow cannot convert."""
+
+    def convert(self, cells: Any) -> Any:
+        kind = arrow_type(self.column.type)
+        if self.read is None:
+            return pc.replace_substring(cells, STORED, "") if self.column.type == "VARCHAR" else cells.cast(kind)
+        coded = cells.dictionary_encode()
+        values = [None if is_nil(cell) else self.read(cell) for cell in coded.dictionary.to_pylist()]
+        return pa.array(values, kind).take(coded.indices)
+
+
+class Profile:
+    """Sees a column's cells batch by batch, in constant memory."""
+
+    def __init__(self) -> None:
+        self.marks = Evidence()
+        self.orders = Evidence()
+        self.filled = 0
+        self._types: set[str] = set()
+        self._units: set[str | None] = set()
+        self._nils: set[str] = set()
+        self._strays: dict[str, int] = {}
+        self._plain = True
+        self._zoned = False
+
+    @property
+    def is_text(self) -> bool:
+        return bool(self._strays) or not self._types
+
+    def see(self, cells: Any) -> None:
+        filled = len(cells) - cells.null_count
+        self.filled += filled
+        if not filled or len(self._strays) > MAX_STRAYS:
+            return
+        if name := _plain_type(cells):
+            self._types.add(name)
+            self._units.add(None)
+            if name == "DOUBLE":
+                self.marks.shown.add(".")
+            return
+        self._plain = False
+        counts = cells.drop_null().value_counts()
+        for cell, count in zip(counts.field(0).to_pylist(), counts.field(1).to_pylist(), strict=True):
+            self._see_cell(cell, count)
+            if len(self._strays) > MAX_STRAYS:
+                break
+
+    def _see_cell(self, cell: str, count: int) -> None:
+        if number := read_number(cell):
+            self._see_number(cell, number)
+        elif is_nil(cell):
+            self._nils.add(" ".join(cell.split()))
+        elif moment := read_date(cell):
+            self._see_date(cell, moment)
+        elif cell.lower() in words.BOOLEANS:
+            self._types.add("BOOLEAN")
+        else:
+            self._strays[cell] = self._strays.get(cell, 0) + count
+
+    def _see_number(self, cell: str, number: Number) -> None:
+        self.marks.see(cell, {".": number.point, ",": number.comma})
+        self._units.add(number.unit)
+        value = number.point or number.comma or 0
+        settled = None in (number.point, number.comma) or number.point == number.comma
+        whole = not settled or (value == int(value) and abs(value) < 2**63)
+        self._types.add("BIGINT" if whole and not number.fractional else "DOUBLE")
+        if not settled:
+            self._types.add("decimal ." if "." in cell else "decimal ,")
+
+    def _see_date(self, cell: str, moment: Moment) -> None:
+        self.orders.see(cell, {"dmy": moment.dmy, "mdy": moment.mdy})
+        self._zoned |= moment.zoned
+        value = moment.dmy or moment.mdy
+        self._types.add("DATE" if value and value.time() == time() else "TIMESTAMP")
+
+    def typing(self, name: str, mark: str | None, order: str | None) -> Typing:
+        """`mark` and `order` settle the doubtful cells; without them, a column that has any stays text."""
+        if self.is_text:
+            mostly_figures = len(self._strays) <= MAX_STRAYS and 2 * sum(self._strays.values()) < self.filled
+            stray = next((cell for cell in self._strays if not cell.isdigit()), None)
+            noted = self._types and mostly_figures and stray
+            return _text(name, f'"{stray}" is not of the same kind as its other values' if noted else "")
+        if self._types <= {"DATE", "TIMESTAMP"}:
+            return self._dates(name, order)
+        if self._types == {"BOOLEAN"}:
+            return Typing(Column(name=name, type="BOOLEAN"), self._nil_note(name), lambda c: words.BOOLEANS[c.lower()])
+        if self._types & {"DATE", "TIMESTAMP", "BOOLEAN"}:
+            return _text(name, "it mixes values of several kinds")
+        return self._numbers(name, mark)
+
+    def _nil_note(self, name: str) -> tuple[str, ...]:
+        signs = ", ".join(f'"{nil}"' for nil in sorted(self._nils))
+        return (f'In column "{name}", {signs} is read as no value.',) if signs else ()
+
+    def _numbers(self, name: str, mark: str | None) -> Typing:
+        if self.marks.doubtful and not mark:
+            fix = 'set decimal = "," or "." under [[tables]], with a match for this file'
+            return _text(name, f'"{self.marks.doubtful}" may have a decimal mark or a thousands mark; {fix}')
+        units = sorted(filter(None, self._units))
+        if len(set(units) - {"%", "‰"}) > 1:
+            return _text(name, f"it mixes currencies ({', '.join(units)})")
+        notes = self._nil_note(name)
+        if "%" in units and len(units) > 1:
+            notes += (f'Column "{name}" mixes percentages and amounts; 12% is stored as 12.',)
+        elif units == ["%"] and None in self._units:
+            notes += (f'Only some values of column "{name}" are written as percentages; 12% is stored as 12.',)
+        one_unit = len(units) == 1 and not (units == ["%"] and None in self._units)
+        fractional = bool(self._types & {"DOUBLE", f"decimal {mark}"})
+
+        def read(cell: str) -> float | int:
+            point, comma, *_ = read_number(cell) or (None, None)
+            value = (comma if point is None or (mark == "," and comma is not None) else point) or 0
+            return float(value) if fractional else int(value)
+
+        column = Column(name=name, type="DOUBLE" if fractional else "BIGINT", unit=units[0] if one_unit else None)
+        return Typing(column, notes, None if self._plain else read)
+
+    def _dates(self, name: str, order: str | None) -> Typing:
+        if self.orders.doubtful and not order:
+            fix = 'set date_order = "dmy" or "mdy" under [[tables]], with a match for this file'
+            return _text(name, f'"{self.orders.doubtful}" may have the day or the month first; {fix}')
+        timed = "TIMESTAMP" in self._types
+
+        def read(cell: str) -> object:
+            dmy, mdy, *_ = read_date(cell) or (None, None)
+            value: datetime | None = (mdy or dmy) if order == "mdy" else (dmy or mdy)
+            return value if timed or value is None else value.date()
+
+        notes = self._nil_note(name) + ((f'Times in column "{name}" are given in UTC.',) if self._zoned else ())
+        return Typing(Column(name=name, type="TIMESTAMP" if timed else "DATE"), notes, None if self._plain else read)
+
+
+def _text(name: str, reason: str) -> Typing:
+    return Typing(Column(name=name, type="VARCHAR"), (f'Column "{name}" is kept as text: {reason}.',) if reason else ())

@@ -1,0 +1,131 @@
+"""Reads a grid of cells, such as a sheet, into its tables and the lines around them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+
+from ...core.documents import Block, ReadOptions, ReadTable
+from .body import Body, Numbered
+from .cells import Row, column_kinds, filled, kind_of, line_of, shown
+from .header import Header, distinct, find_header
+from .writer import write_table
+
+# The header is sought among this many rows; exports open with a few dozen lines of preamble at most.
+HEAD_ROWS = 200
+# Enough of a list of rows for a reader to find them.
+LISTED_ROWS = 5
+MAX_CAPTION = 200
+
+
+@dataclass
+class Sheet:
+    tables: list[ReadTable] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+
+
+def described(table: ReadTable, **facts: object) -> ReadTable:
+    return replace(table, shape=table.shape.model_copy(update=facts))
+
+
+def named(tables: Sequence[ReadTable], part: str | None) -> list[ReadTable]:
+    """Gives the tables of one sheet or file their distinct parts."""
+    if len(tables) == 1:
+        return [described(tables[0], part=part)]
+    return [described(table, part=f"{part or 'table'} {place}") for place, table in enumerate(tables, 1)]
+
+
+def read_grid(rows: Iterable[Row], options: ReadOptions, usual_mark: str | None = ".", marked: bool = False) -> Sheet:
+    """`marked`: the source says that its first row is a header."""
+    remaining = iter(rows)
+    head = list(islice(remaining, HEAD_ROWS))
+    sheet = Sheet()
+    if cuts := _side_by_side(head):
+        whole = head + list(remaining)
+        for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+            _read_stack(enumerate((row[start:end] for row in whole), 1), sheet, options, usual_mark, marked)
+    else:
+        _read_stack(enumerate(chain(head, remaining), 1), sheet, options, usual_mark, marked)
+    return sheet
+
+
+def _side_by_side(rows: list[Row]) -> list[int]:
+    """Where another table starts: after an empty column, and with labels of its own. Other gaps are only spacing."""
+    kinds = column_kinds([row for row in rows if len(filled(row)) > 1])
+    cuts: list[int] = []
+    for index in sorted(kinds):
+        left = [other for other in kinds if max(cuts, default=0) <= other < index]
+        if index - 1 not in kinds and index + 1 in kinds and len(left) > 1 and kinds[index] == "text":
+            sides = [(any(i in left for i in cells), index in cells) for cells in map(filled, rows) if len(cells) > 1]
+            figures = kinds[max(left)] != "text" and any(kinds[other] != "text" for other in kinds if other > index)
+            if figures or any(a != b for a, b in sides):
+                cuts.append(index)
+    return cuts
+
+
+def _read_stack(rows: Iterator[Numbered], sheet: Sheet, options: ReadOptions, mark: str | None, marked: bool) -> None:
+    """Reads tables that lie one under another."""
+    pending: list[Numbered] = []
+    first = True
+    while head := pending + list(islice(rows, max(0, HEAD_ROWS - len(pending)))):
+        cells = [row for _, row in head]
+        header = find_header(cells, marked and first)
+        if header is None or not (first or _is_table(cells, header)):
+            sheet.blocks += _remarks(cells)
+            pending = []
+            continue
+        titles = _remarks(cells[: header.start])
+        width = max(len(header.names), *(max(filled(row), default=0) + 1 for row in cells[header.start :]))
+        names = header.names + [""] * (width - len(header.names))
+        unread = iter(head[header.end :])
+        body = Body(chain(unread, rows), header, cells[header.start : header.end], width)
+        table = write_table(names, body, options, mark)
+        pending, first = body.rest + list(unread), False
+        notes = (*_notes(head[: header.start], header, body), *table.shape.notes)
+        caption = " ".join(block.text for block in titles[-3:])[:MAX_CAPTION]
+        sheet.tables.append(described(table, caption=caption, notes=notes))
+        sheet.blocks += titles + _set_aside(names, header, body)
+
+
+def _is_table(rows: list[Row], header: Header) -> bool:
+    """What follows a table is only remarks, unless it has a header with a record under it."""
+    records = [row for row in rows[header.end :] if len(filled(row)) > 1]
+    if header.start == header.end:
+        return len(records) > 2
+    full = [row for row in records if len(filled(row)) >= len(filled(header.names))]
+    figures = any(kind_of(cell) not in ("text", "empty") for row in records for cell in row)
+    return len(filled(header.names)) > 1 and (figures or bool(full))
+
+
+def _remarks(rows: Iterable[Row]) -> list[Block]:
+    lines = (" ".join(shown(row[index]) for index in filled(row)) for row in rows)
+    return [Block(line) for line in lines if any(map(str.isalnum, line))]
+
+
+def _set_aside(names: list[str], header: Header, body: Body) -> list[Block]:
+    used = [index for index, name in enumerate(names) if name or index in header.kinds]
+    labels = line_of(distinct([names[index] for index in used]))
+    totals = [Block(line_of([row[index] for index in used]), "row", header=labels) for _, row in body.totals]
+    return totals + [Block(line_of(row), "row", header=labels) for _, row in body.overlong]
+
+
+def _notes(above: list[Numbered], header: Header, body: Body) -> Iterator[str]:
+    if header.start == header.end:
+        yield "No header was found, so the columns are numbered. Add a header row to name them."
+    if titles := [number for number, row in above if filled(row)]:
+        yield f"Read as text above the table: {_listed(titles)}."
+    if body.totals:
+        yield f"Kept out of the table as totals: {_listed([number for number, _ in body.totals])}."
+    if body.repeats:
+        yield f"Left out as repeats of the header: {_listed(body.repeats)}."
+    if body.overlong:
+        yield (
+            f"More cells than the table has columns, and the extra ones are left out: "
+            f"{_listed([number for number, _ in body.overlong])}. Quote values that contain the separator."
+        )
+    if below := [number for number, row in body.rest if len(filled(row)) == 1]:
+        yield f"Read as text below the table: {_listed(below)}."
+
+
+def _listed(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - LISTED_ROWS} more" if len(numbers) > LISTED_ROWS else ""
+    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:LISTED_ROWS]))}{more}"

@@ -1,0 +1,183 @@
+"""Finds the header among a table's first rows, and names the columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .cells import Kind, Row, column_kinds, filled, fit, kind_of, shown
+
+# Deeper stacks of labels are titles.
+MAX_HEADER_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Header:
+    start: int
+    end: int
+    """The body begins here. Equal to `start` where the table has no header."""
+    names: list[str]
+    kinds: dict[int, Kind]
+
+
+def distinct(names: Sequence[str], blank: str = "column") -> list[str]:
+    """SQL ignores case, so names must differ by more than that."""
+    wanted = {name.casefold() for name in names}
+    given: dict[str, str] = {}
+    for place, name in enumerate(names, 1):
+        stem = candidate = name or f"{blank}_{place}"
+        count = 1
+        while candidate.casefold() in given or (candidate != name and candidate.casefold() in wanted):
+            count += 1
+            candidate = f"{stem}_{count}"
+        given[candidate.casefold()] = candidate
+    return list(given.values())
+
+
+def find_header(rows: Sequence[Row], marked: bool = False) -> Header | None:
+    """`marked`: the source says that its first row is a header. None if there is nothing in the rows."""
+    sizes = [len(filled(row)) for row in rows]
+    if not any(sizes):
+        return None
+    width = _usual_width(rows, sizes)
+    wide = [index for index, size in enumerate(sizes) if size >= min(width, 2) and 2 * size >= width]
+    body = [rows[index] for index in _first_run(wide, sizes)]
+    kinds = column_kinds(body[1:] if len(body) < 4 else body[len(body) // 4 :]) or column_kinds(body)
+    kinds = dict.fromkeys((index for row in body for index in filled(row)), "empty") | kinds
+    data = next((index for index in wide if index >= marked and _is_data(rows[index], kinds)), None)
+    main = _main_row(rows, wide, data, kinds) if data is not None else _first_label_row(rows, wide, sizes, marked)
+    if main is None:
+        return Header(data or 0, data or 0, [], kinds)
+    start, end = _extent(rows, main, main + 1 if data is None else data, kinds)
+    return Header(start, end, _names(rows[start:end], sorted(kinds)), kinds)
+
+
+def _usual_width(rows: Sequence[Row], sizes: list[int]) -> int:
+    several = sorted(size for size in sizes if size > 1)
+    lone = [row for row, size in zip(rows, sizes, strict=True) if size == 1]
+    if not several or (len(several) == 1 and len(lone) > 2 and sizes.index(several[0]) > sizes.index(1) + 3):
+        return 1
+    return several[len(several) // 2]
+
+
+def _first_run(wide: list[int], sizes: list[int]) -> list[int]:
+    """The wide rows up to the first gap after a few in a row, since another table may follow it."""
+    run = 0
+    for place, index in enumerate(wide):
+        if place and 0 in sizes[wide[place - 1] : index]:
+            if run >= 3:
+                return wide[:place]
+            run = 0
+        run += 1
+    return wide
+
+
+def _is_field(row: Row) -> bool:
+    """As in `Printed: | 2026-01-02`."""
+    cells = [row[index].strip() for index in filled(row)]
+    return len(cells) == 2 and cells[0].endswith((":", "："))
+
+
+def _is_data(row: Row, kinds: dict[int, Kind]) -> bool:
+    alike, unlike = fit(row, kinds)
+    return alike > unlike and not _is_field(row)
+
+
+def _first_label_row(rows: Sequence[Row], wide: list[int], sizes: list[int], marked: bool) -> int:
+    """With no figures to go by, the header is the first wide row, unless it is a short line set off by a gap."""
+    for index, following in zip(wide, wide[1:], strict=False):
+        apart = 0 in sizes[index:following] and sizes[index] < sizes[following]
+        if marked or not (apart or _is_field(rows[index]) or 2 * sizes[index] <= sizes[following]):
+            return index
+    return wide[0]
+
+
+def _main_row(rows: Sequence[Row], wide: list[int], data: int, kinds: dict[int, Kind]) -> int | None:
+    """The first row that names every column, or else the last that names any."""
+    figures = {index for index, kind in kinds.items() if kind != "empty"}
+    needed = figures - {min(figures)} or figures
+    above = [index for index in range(data) if needed & set(filled(rows[index]))]
+    above = [index for index in above if not _is_field(rows[index])] or above
+    if not above:
+        return None
+    group = [above[-1]]
+    for index in reversed(above[:-1]):
+        if not all(map(filled, rows[index : group[0]])) and fit(rows[group[0]], kinds)[1]:
+            break
+        group.insert(0, index)
+    complete = [index for index in group if needed <= set(filled(rows[index]))]
+    return complete[0] if complete else next((index for index in reversed(group) if index in wide), group[-1])
+
+
+def _extent(rows: Sequence[Row], main: int, data: int, kinds: dict[int, Kind]) -> tuple[int, int]:
+    columns = sorted(kinds)
+    start, end = main, main + 1
+    while end < data and end - start < MAX_HEADER_ROWS and _continues(rows[end - 1], rows[end], kinds):
+        end += 1
+    while start and end - start < MAX_HEADER_ROWS and _groups(rows[start - 1], rows[start:end], columns):
+        start -= 1
+    return start, end
+
+
+def _continues(above: Row, row: Row, kinds: dict[int, Kind]) -> bool:
+    """Whether a row under the header holds more labels, such as units, rather than a first record."""
+    cells = filled(row)
+    if not cells or not fit(row, kinds)[1]:
+        return False
+    labels = [above[index].strip() for index in filled(above)]
+    repeats = len(set(labels)) < len(labels) or (cells[0] < len(above) and row[cells[0]] == above[cells[0]])
+    units = all(re.fullmatch(r"[(\[（].*[)\]）]", row[index].strip()) for index in cells)
+    periods = sum(kind_of(row[index]) in ("year", "date") for index in cells) > 1 and cells[0] > min(kinds)
+    return repeats or units or periods or (cells[0] > min(kinds) and all(kind_of(row[i]) == "text" for i in cells))
+
+
+def _groups(row: Row, header: Sequence[Row], columns: list[int]) -> bool:
+    """Whether the row over the header is needed to name the columns, rather than a title."""
+    cells = filled(row)
+    if not cells or _is_field(row):
+        return False
+    names = [name for index, name in enumerate(_names(header, columns)) if index in columns[1:]]
+    if cells == columns[:1] or cells[-1] < columns[0]:
+        return False
+    lacking = "" in names or len(set(names)) < len(names)
+    first = header[0][columns[0]].strip() if columns[0] < len(header[0]) else ""
+    shares = any(index < len(header[0]) and row[index] == header[0][index] for index in cells)
+    return lacking or shares or (len(cells) > 1 and (cells[0] > columns[0] or not first))
+
+
+def _names(header: Sequence[Row], columns: list[int]) -> list[str]:
+    width = max(*map(len, header), columns[-1] + 1)
+    rows = [[*map(shown, row), *[""] * (width - len(row))] for row in header]
+    for depth, row in enumerate(rows[:-1]):
+        rows[depth] = _spread(row, rows[depth + 1], rows[depth - 1] if depth else None, columns)
+    last = filled(rows[-1])
+    if len(rows) > 1 and len(last) == 1 and len(columns) > 2 and all(rows[-2][index] for index in columns[1:]):
+        # One remark, such as "(in millions)", centred under all the figures.
+        remark = rows[-1][last[0]]
+        if remark.startswith(("(", "（")):
+            rows[-1] = [remark if index in columns[1:] else "" for index in range(width)]
+    return [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*rows, strict=True)]
+
+
+def _spread(row: list[str], below: list[str], above: list[str] | None, columns: list[int]) -> list[str]:
+    """Gives a group's label to each column of the group: merged cells keep their text in only one."""
+    labelled = [index for index in filled(row) if index > columns[0]]
+    under = [index for index in filled(below) if index > columns[0]]
+    spread = list(row)
+    size = len(under) // len(labelled) if labelled else 0
+    groups = [under[at : at + size] for at in range(0, len(under), size)] if size > 1 else []
+    repeating = len(groups) == len(labelled) > 1 and len({tuple(below[index] for index in g) for g in groups}) == 1
+    if repeating and all(label in group for label, group in zip(labelled, groups, strict=True)):
+        # The label may be centred, but the labels under it repeat, and show where each group starts.
+        for label, group in zip(labelled, groups, strict=True):
+            for index in group:
+                spread[index] = row[label]
+        return spread
+    label_text = ""
+    for index in range(columns[0] + 1, len(row)):
+        if row[index]:
+            label_text = row[index] if below[index] not in ("", row[index]) else ""
+        elif above and above[index] != above[index - 1]:
+            label_text = ""
+        elif below[index]:
+            spread[index] = label_text
+    return spread

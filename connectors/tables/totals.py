@@ -1,0 +1,63 @@
+"""Tells a row that sums up other rows from a record."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cache
+from itertools import accumulate
+
+from . import words
+from .cells import Kind, Row, filled, kind_of
+from .numbers import read_number
+
+# Printed figures are rounded, so their sum may miss the printed total by this share of it.
+ROUNDING = Decimal("0.002")
+
+
+@cache
+def summary_word() -> re.Pattern[str]:
+    """Finds, in lower case, a word that may label such a row."""
+    spelt = (word if word.isascii() else r"\s*".join(word) for word in words.TOTALS + words.AVERAGES)
+    return re.compile("|".join(spelt))
+
+
+def is_total(row: Row, above: Sequence[Row], kinds: dict[int, Kind], last: bool) -> bool:
+    """A bare "Total" is believed. "Total assets", or no label at all, must also add up: it may be a record."""
+    labels = [row[index].strip().lower() for index in filled(row) if kind_of(row[index]) == "text"]
+    figures = [index for index in filled(row) if kind_of(row[index]) in ("number", "year")]
+    if not figures or not above:
+        return False
+    if not labels:
+        unlabelled = not row[min(kinds)].strip() and bool(above[-1][min(kinds)].strip())
+        return last and unlabelled and _adds_up(row, figures, above)
+    label = re.sub(r"[(（].*[)）]|[:：*]", "", labels[0]).strip()
+    label = label if label.isascii() else "".join(label.split())
+    described = sum(kind_of(cell) in ("text", "date") for cell in above[-1])
+    bare = sum(kind_of(cell) in ("text", "date") for cell in row) < described
+    if label in words.AVERAGES:
+        return bare or (last and _averages(row, figures, above))
+    if label in words.TOTALS:
+        return bare or not label.isascii() or (last and len(labels) == 1) or _adds_up(row, figures, above)
+    named = any(re.search(rf"^{word}\b|\b{word}$" if word.isascii() else f"^{word}|{word}$", label) for word in words.TOTALS)
+    return named and ((bare and last) or _adds_up(row, figures, above))
+
+
+def _value(cell: str) -> Decimal:
+    number = read_number(cell.strip())
+    return (number.point or number.comma or Decimal()) if number else Decimal()
+
+
+def _averages(row: Row, figures: list[int], above: Sequence[Row]) -> bool:
+    """An average lies among its values; that is all that its rounding lets us check."""
+    columns = [([_value(other[index]) for other in above], _value(row[index])) for index in figures]
+    return all(abs(sum(values) / len(values) - value) <= 1 for values, value in columns)
+
+
+def _adds_up(row: Row, figures: list[int], above: Sequence[Row]) -> bool:
+    """Whether some run of rows just above sums to this one in at least half its columns; the rest may be rates."""
+    agreeing = [0] * len(above)
+    for index in figures:
+        total = _value(row[index])
+        for length, running in enumerate(accumulate(_value(other[index]) for other in reversed(above))):
+            agreeing[length] += bool(total) and abs(running - total) <= abs(total) * ROUNDING
+    return any(2 * count >= len(figures) for count in agreeing[1:])

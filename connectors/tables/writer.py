@@ -1,0 +1,83 @@
+"""Writes rows of text as a typed Parquet file, in two passes, so that memory does not grow with the table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from ...core.documents import Column, ReadOptions, ReadTable, TableShape
+from .columns import Profile, Typing, arrow_type
+from .header import distinct
+
+# Cells held at once: some tens of megabytes as Python strings.
+BATCH_CELLS = 500_000
+
+
+def batches(rows: Iterable[Sequence[Any]], width: int) -> Iterator[list[Sequence[Any]]]:
+    """Runs of rows, each turned into its columns."""
+    remaining = iter(rows)
+    while batch := list(islice(remaining, max(1, BATCH_CELLS // width))):
+        yield [[row[index] for row in batch] for index in range(width)]
+
+
+def write_parquet(columns: Sequence[Column], arrays: Iterable[Sequence[Any]], scratch: Path) -> tuple[Path, int]:
+    """The new file, and its number of rows."""
+    schema = pa.schema([(column.name, arrow_type(column.type)) for column in columns])
+    file, count = scratch / f"{uuid4().hex}.parquet", 0
+    with pq.ParquetWriter(file, schema) as writer:
+        for batch in arrays:
+            writer.write_batch(pa.record_batch(list(batch), schema=schema))
+            count += len(batch[0])
+    return file, count
+
+
+def write_table(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], options: ReadOptions, usual_mark: str | None
+) -> ReadTable:
+    """`usual_mark` is the decimal mark to assume when nothing shows one. Columns with no header or cell are dropped."""
+    options.scratch.mkdir(parents=True, exist_ok=True)
+    with TemporaryFile(dir=options.scratch) as spool:
+        profiles = _spool(rows, len(headers), spool)
+        kept = [index for index, profile in enumerate(profiles) if headers[index] or profile.filled]
+        names = distinct([headers[index] for index in kept])
+        typings = _typings(names, [profiles[index] for index in kept], options, usual_mark)
+        spool.seek(0)
+        arrays = (
+            [typing.convert(batch[index]) for index, typing in zip(kept, typings, strict=True)]
+            for batch in pa.ipc.open_stream(spool)
+        )
+        columns = tuple(typing.column for typing in typings)
+        file, count = write_parquet(columns, arrays, options.scratch)
+    notes = tuple(note for typing in typings for note in typing.notes)
+    return ReadTable(TableShape(rows=count, columns=columns, notes=notes), file)
+
+
+def _spool(rows: Iterable[Sequence[str]], width: int, spool: IO[bytes]) -> list[Profile]:
+    profiles = [Profile() for _ in range(width)]
+    schema = pa.schema([(str(index), pa.string()) for index in range(width)])
+    with pa.ipc.new_stream(spool, schema) as stream:
+        for columns in batches(rows, width):
+            trimmed = [pc.utf8_trim_whitespace(pa.array(cells, pa.string())) for cells in columns]
+            arrays = [pc.if_else(pc.equal(cells, ""), None, cells) for cells in trimmed]
+            for profile, cells in zip(profiles, arrays, strict=True):
+                profile.see(cells)
+            stream.write_batch(pa.record_batch(arrays, schema=schema))
+    return profiles
+
+
+def _typings(names: list[str], profiles: list[Profile], options: ReadOptions, usual_mark: str | None) -> list[Typing]:
+    typed = [profile for profile in profiles if not profile.is_text]
+    marks = {mark for profile in typed for mark in profile.marks.shown}
+    orders = {order for profile in typed for order in profile.orders.shown}
+    return [
+        profile.typing(
+            name, profile.marks.side(options.decimal, marks, usual_mark), profile.orders.side(options.date_order, orders)
+        )
+        for name, profile in zip(names, profiles, strict=True)
+    ]
