@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..documents import TableShape
+from ..documents import Column, TableShape
 from ..records import Cell
 
 
@@ -20,6 +20,9 @@ class TableView(TableShape):
     """Conditions that the caller's rows meet. With any, `rows` is 0: count through SQL."""
     attributes: tuple[tuple[str, Cell], ...] = ()
     """The values of the filters' parameters."""
+
+    def column(self, name: str) -> Column | None:
+        return next((column for column in self.columns if column.name.casefold() == name.casefold()), None)
 
 
 def quoted(name: str) -> str:

@@ -1,0 +1,59 @@
+"""The cache of exported models, shared by every store of this user."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from ..errors import ModelUnavailable
+from ..processes import module_command
+from .card import Kind
+
+# Raise it when export.py would write something else for the same model.
+EXPORT_VERSION = 1
+
+
+def identity(name: str) -> str:
+    """A hub name as it stands. A folder's name changes with its files, as it then holds another model."""
+    if not Path(name).is_dir():
+        return name
+    files = sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in Path(name).iterdir())
+    return f"{name}@{hashlib.sha256(repr(files).encode()).hexdigest()[:8]}"
+
+
+def folder_of(kind: Kind, name: str) -> Path:
+    root = Path(os.environ.get("GROUNDWELL_CACHE") or platformdirs.user_cache_path("groundwell"))
+    digest = hashlib.sha256(f"{EXPORT_VERSION} {kind} {identity(name)}".encode()).hexdigest()[:12]
+    return root / "models" / f"{Path(name).name}-{digest}"
+
+
+def exported(kind: Kind, name: str) -> Path:
+    """The model's folder in the cache, downloading and exporting it first if need be."""
+    folder = folder_of(kind, name)
+    if folder.is_dir():
+        return folder
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not folder.is_dir():
+            _export(kind, name, folder)
+    return folder
+
+
+def _export(kind: Kind, name: str, folder: Path) -> None:
+    draft = Path(f"{folder}.draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    command = module_command(f"{__package__}.export", kind, name, str(draft))
+    run = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, errors="replace")
+    if run.returncode:
+        shutil.rmtree(draft)
+        reason = run.stdout.strip().rpartition("\n")[2] or f"exit status {run.returncode}"
+        raise ModelUnavailable(
+            f"The model {name} could not be fetched or loaded ({reason}). Keyword search and SQL still work. "
+            "Run `groundwell index` once with a network, or name a model's folder under [models]."
+        )
+    draft.rename(folder)

@@ -1,0 +1,89 @@
+"""Turns a sentence-transformers model into int8 ONNX. It runs as its own process, so no other imports torch."""
+
+import logging
+import sys
+import warnings
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import snapshot_download
+
+from .card import CARD, GRAPH, TOKENIZER, Card, Kind
+
+
+def load(kind: Kind, name: str, **options: Any) -> Any:
+    from sentence_transformers import CrossEncoder, SentenceTransformer
+
+    return (SentenceTransformer if kind == "embedder" else CrossEncoder)(name, **options)
+
+
+def as_function(kind: Kind, model: Any, inputs: list[str]) -> Any:
+    """The whole model, pooling and heads included, as a torch module from token tensors to one tensor."""
+    import torch
+
+    def forward(self: Any, *tensors: Any) -> Any:
+        features = dict(zip(inputs, tensors, strict=True))
+        if kind == "embedder":
+            return self.inner(features)["sentence_embedding"]
+        return self.inner(**features).logits
+
+    module = type("Whole", (torch.nn.Module,), {"forward": forward})()
+    module.inner = model if kind == "embedder" else model.model
+    return module.eval()
+
+
+def export(kind: Kind, name: str, folder: Path) -> None:
+    import torch
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    model = load(kind, name, device="cpu", model_kwargs={"attn_implementation": "eager"})
+    sample = model.tokenizer(["a short text"], return_tensors="pt")
+    inputs = list(sample)
+    full = folder / "float.onnx"
+    torch.onnx.export(
+        as_function(kind, model, inputs),
+        tuple(sample.values()),
+        str(full),
+        input_names=inputs,
+        output_names=["output"],
+        dynamic_axes={key: {1: "tokens"} for key in inputs},
+        opset_version=17,
+        dynamo=False,
+    )
+    # reduce_range avoids overflow on processors with AVX2 alone.
+    quantize_dynamic(full, folder / GRAPH, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+    for path in folder.iterdir():
+        if path.name != GRAPH:
+            path.unlink()
+    tokenizer = model.tokenizer.backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    prompts = model.prompts or {}
+    default = prompts.get(model.default_prompt_name) or ""
+    card = Card(
+        inputs=tuple(inputs),
+        max_tokens=min(model.max_seq_length, 512),
+        query_prompt=prompts.get("query") or default,
+        document_prompt=prompts.get("document") or prompts.get("passage") or default,
+    )
+    (folder / CARD).write_text(card.model_dump_json(), encoding="utf-8")
+
+
+def main(kind: str, name: str, folder: str) -> int:
+    """Progress bars go to stderr, and the reason for a failure to stdout."""
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    try:
+        if not Path(name).is_dir():
+            # Asking for one file first fails in a moment with no network, where a whole load retries each file.
+            snapshot_download(name, allow_patterns=["config.json"])
+        export("embedder" if kind == "embedder" else "reranker", name, Path(folder))
+    except Exception as error:
+        print(str(error).strip().partition("\n")[0].partition(". ")[0])
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

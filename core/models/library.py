@@ -1,0 +1,127 @@
+"""The models that the settings name, loaded when first needed."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+
+from ..errors import ModelUnavailable
+from ..progress import Progress, silent
+from ..settings import ModelSettings
+from . import cache
+from .card import Kind
+from .runtimes import OnnxRuntime, Runtime, TorchRuntime, Vectors, has_gpu
+
+# About 30 MB of word vectors, and the scores of the last hundred or so questions.
+WORDS_KEPT = 20_000
+SCORES_KEPT = 4_000
+
+
+class Models:
+    """Thread-safe. The methods that serve a question give None when their model cannot be had; `faults` says why."""
+
+    def __init__(self, settings: ModelSettings, progress: Progress = silent) -> None:
+        self.settings = settings
+        self.patience: float | None = None
+        """How many seconds a question waits for a first download, which then goes on behind. None: until it ends."""
+        self._progress = progress
+        self._faults: dict[str, str] = {}
+        self._lock = threading.Lock()
+        self._loading = threading.Lock()
+        self._runtimes: dict[tuple[Kind, str], Future[Runtime]] = {}
+        self._tokenizers: dict[bytes, Any] = {}
+        self._words: LRUCache[str, Vectors] = LRUCache(WORDS_KEPT)
+        self._scores: LRUCache[tuple[str, str, str], float] = LRUCache(SCORES_KEPT)
+
+    @property
+    def embedder(self) -> str:
+        """Names the vector space."""
+        return cache.identity(self.settings.embedder)
+
+    @property
+    def faults(self) -> list[str]:
+        """At most one: the models usually fail together, for want of a network."""
+        return list(self._faults.values())[:1]
+
+    def prepare(self) -> None:
+        """Put every model in the cache, loading none."""
+        self._export("embedder", self.settings.embedder)
+        self._export("reranker", self.settings.english_reranker)
+        self._export("reranker", self.settings.reranker)
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        return _unit(self._runtime("embedder", self.settings.embedder).result().embed(texts, queries=False))
+
+    def embed_words(self, texts: Sequence[str]) -> Vectors | None:
+        """Unit vectors of queries, words or phrases."""
+        if not (runtime := self._ready("embedder", self.settings.embedder)):
+            return None
+        with self._lock:
+            known = {text: self._words[text] for text in texts if text in self._words}
+        if new := list(dict.fromkeys(text for text in texts if text not in known)):
+            fresh = dict(zip(new, _unit(runtime.embed(new, queries=True)), strict=True))
+            with self._lock:
+                self._words.update(fresh)
+            known |= fresh
+        return np.array([known[text] for text in texts], dtype=np.float32)
+
+    def rerank(self, query: str, texts: Sequence[str], *, english: bool) -> list[float] | None:
+        """How well each text answers the query, as logits."""
+        name = self.settings.english_reranker if english else self.settings.reranker
+        if not (runtime := self._ready("reranker", name)):
+            return None
+        with self._lock:
+            known = {text: self._scores[name, query, text] for text in texts if (name, query, text) in self._scores}
+        if new := sorted({text for text in texts if text not in known}, key=len, reverse=True):
+            known.update(zip(new, runtime.score(query, new), strict=True))
+            with self._lock:
+                self._scores.update({(name, query, text): known[text] for text in new})
+        return [known[text] for text in texts]
+
+    def _ready(self, kind: Kind, name: str) -> Runtime | None:
+        future = self._runtime(kind, name)
+        try:
+            # Having waited in vain once, a question does not wait again at each of its steps.
+            runtime = future.result(0 if self.patience and self._faults else self.patience)
+        except ModelUnavailable as error:
+            self._faults[name] = str(error)
+        except TimeoutError:
+            self._faults[name] = f"The model {name} is still being prepared, so keywords alone were used. Ask again."
+        else:
+            self._faults.pop(name, None)
+            return runtime
+        return None
+
+    def _runtime(self, kind: Kind, name: str) -> Future[Runtime]:
+        with self._lock:
+            if (kind, name) not in self._runtimes:
+                self._runtimes[kind, name] = future = Future()
+                threading.Thread(target=self._load, args=(kind, name, future), daemon=True).start()
+            return self._runtimes[kind, name]
+
+    def _load(self, kind: Kind, name: str, future: Future[Runtime]) -> None:
+        try:
+            if has_gpu():
+                future.set_result(TorchRuntime(kind, name))
+                return
+            self._export(kind, name)
+            with self._loading:
+                future.set_result(OnnxRuntime(cache.folder_of(kind, name), self._tokenizers))
+        except ModelUnavailable as error:
+            future.set_exception(error)
+        except Exception as error:
+            place = cache.folder_of(kind, name)
+            future.set_exception(ModelUnavailable(f"The model {name} did not load ({error}). Delete {place} and retry."))
+
+    def _export(self, kind: Kind, name: str) -> None:
+        if not cache.folder_of(kind, name).is_dir():
+            self._progress(f"Fetching and optimising {name} (first use only)", 0, None)
+            cache.exported(kind, name)
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+    return scaled

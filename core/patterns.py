@@ -1,0 +1,31 @@
+"""Patterns over source paths, in .gitignore's syntax."""
+
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+from pathspec import PathSpec
+
+
+def tidy(path: str) -> str:
+    """A path or pattern as typed on any system, in the form that sources are named."""
+    return unicodedata.normalize("NFC", path).replace("\\", "/").removeprefix("./").lstrip("/")
+
+
+def matches(pattern: str, source: str) -> bool:
+    """Ignores letter case, so a rule typed in another case still protects."""
+    typed, spec = _compiled(pattern)
+    return source.casefold() == typed or bool(spec.match_file(source.casefold()))
+
+
+def matches_table(pattern: str, source: str, *parts: str | None) -> bool:
+    """Whether a pattern such as `shop.sqlite#orders` names this table, by any of the names of its part."""
+    path, mark, part = pattern.rpartition("#")
+    return bool(mark and path) and matches(path, source) and any(name and matches(part, name) for name in parts)
+
+
+@lru_cache(maxsize=4096)
+def _compiled(pattern: str) -> tuple[str, Any]:
+    typed = tidy(pattern).casefold()
+    # A leading # or ! is part of a name here, not a comment or a negation.
+    return typed, PathSpec.from_lines("gitignore", ["\\" + typed if typed.startswith(("#", "!")) else typed])

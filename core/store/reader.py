@@ -1,0 +1,102 @@
+"""Reading passages. A Reader is one version of the store as one Scope sees it: nothing else can come out of it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from ..models.runtimes import Vectors
+from ..passages import Passage
+from ..text.sentences import Span
+from . import rows
+from .manifest import Manifest, Source
+from .store import Store
+
+
+class Reader:
+    def __init__(self, store: Store, manifest: Manifest, sources: Mapping[str, Source]) -> None:
+        self._store, self._manifest = store, manifest
+        self.sources = sources
+        self._names = {source.key: name for name, source in sources.items() if source.passages}
+        hidden = [s.key for s in manifest.sources.values() if s.passages and s.key not in self._names]
+        if len(hidden) > len(self._names):
+            self._filter: str | None = rows.among("key", self._names)
+        else:
+            self._filter = f"NOT {rows.among('key', hidden)}" if hidden else None
+        self.passage_count = sum(source.passages for source in sources.values())
+
+    def within(self, names: Iterable[str]) -> "Reader":
+        return Reader(self._store, self._manifest, {name: self.sources[name] for name in names if name in self.sources})
+
+    @property
+    def embedder(self) -> str | None:
+        """The model that made the vectors, if there are any."""
+        return self._manifest.vectors and self._manifest.vectors.embedder
+
+    def lacking_vectors(self) -> list[str]:
+        vectors = self._manifest.vectors
+        return [self._names[key] for key in (sorted(vectors.pending) if vectors else self._names) if key in self._names]
+
+    def by_terms(self, terms: Sequence[str], limit: int) -> list[tuple[Passage, float]]:
+        """With their BM25 scores."""
+        return self._matching([("MUST", "terms", terms)], limit)
+
+    def by_names(
+        self, column: Literal["anchors", "mentions"], keys: Collection[str], terms: Sequence[str], limit: int
+    ) -> list[Passage]:
+        """Passages with any of the keys. Rare keys and the terms bring a passage forward."""
+        if not keys:
+            return []
+        clauses = [("MUST", column, sorted(keys)), ("SHOULD", "terms", terms)]
+        return [passage for passage, _ in self._matching(clauses, limit)]
+
+    def by_vector(self, vector: Vectors, limit: int) -> list[tuple[Passage, Span, float]]:
+        """The nearest windows, with their cosines."""
+        vectors = self._manifest.vectors
+        if not vectors or not self._names:
+            return []
+        query = self._store.table_at(vectors.table, vectors.version).search(vector).distance_type("dot")
+        near = self._rows(query.select(["uid", "start", "stop", "_distance"]).limit(limit))
+        passages = self._where(rows.among("uid", {row["uid"] for row in near}))
+        return [(passages[row["uid"]], (row["start"], row["stop"]), 1 - row["_distance"]) for row in near]
+
+    def passages(self, source: str, start: int = 0, count: int | None = None) -> list[Passage]:
+        """A run of one source's passages, in order."""
+        if not (found := self.sources.get(source)) or not 0 <= start < found.passages:
+            return []
+        stop = found.passages if count is None else min(start + count, found.passages)
+        run = self._where(f"uid >= {rows.uid_of(found.key, start)} AND uid < {rows.uid_of(found.key, stop)}")
+        return [run[uid] for uid in sorted(run)]
+
+    def unembedded(self, sources: Collection[str]) -> list[Passage]:
+        keys = rows.among("key", [self.sources[name].key for name in sources])
+        passages = self._where(keys)
+        if vectors := self._manifest.vectors:
+            table = self._store.table_at(vectors.table, vectors.version)
+            for row in table.search().where(keys).select(["uid"]).limit(None).to_list():
+                passages.pop(row["uid"], None)
+        return [passages[uid] for uid in sorted(passages)]
+
+    def _matching(self, clauses: Sequence[tuple[str, str, Sequence[str]]], limit: int) -> list[tuple[Passage, float]]:
+        if not self._names or not clauses[0][2]:
+            return []
+        from lancedb.query import BooleanQuery, MatchQuery, Occur
+
+        parts = [(Occur[occur], MatchQuery(" ".join(keys), column)) for occur, column, keys in clauses if keys]
+        query = self._table().search(BooleanQuery(parts) if len(parts) > 1 else parts[0][1], query_type="fts")
+        found = self._rows(query.select([*rows.STORED, "_score"]).limit(limit))
+        return [(self._passage(row), row["_score"]) for row in found]
+
+    def _where(self, condition: str) -> dict[int, Passage]:
+        if not self._names:
+            return {}
+        query = self._table().search().where(condition).select(rows.STORED).limit(None)
+        return {row["uid"]: self._passage(row) for row in self._rows(query)}
+
+    def _rows(self, query: Any) -> list[dict[str, Any]]:
+        return list((query.where(self._filter) if self._filter else query).to_list())
+
+    def _passage(self, row: dict[str, Any]) -> Passage:
+        return rows.passage_of(row, self._names[row["uid"] >> rows.ORDINAL_BITS])
+
+    def _table(self) -> Any:
+        assert self._manifest.passages_version is not None
+        return self._store.table_at(rows.PASSAGES, self._manifest.passages_version)

@@ -1,0 +1,76 @@
+"""How passages and vectors are laid out in LanceDB."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
+from typing import Any
+
+import pyarrow as pa
+
+from ..passages import Passage
+from ..text.names import anchors, mentions, name_key
+from ..text.terms import terms
+
+PASSAGES = "passages"
+STORED = ["uid", "text", "headings", "header", "page", "line", "about", "links"]
+KEYWORD_COLUMNS = ("terms", "anchors", "mentions")
+# A passage's uid is its source's key and, in these low bits, its ordinal.
+ORDINAL_BITS = 24
+# A file name with letters and digits this mixed is a generated id, which says nothing of the content.
+_GENERATED = re.compile(r"(?:\d+[a-f]+){2}|[0-9a-f]{12}|^[\d_-]+$", re.I)
+
+
+def passage_schema() -> Any:
+    texts = pa.list_(pa.string())
+    fields = {"uid": pa.int64(), "key": pa.int32(), "text": pa.string(), "headings": texts, "header": pa.string()}
+    fields |= {"page": pa.int32(), "line": pa.int32(), "about": texts, "links": texts}
+    return pa.schema(fields | dict.fromkeys(KEYWORD_COLUMNS, pa.string()))
+
+
+def vector_schema(dimensions: int) -> Any:
+    """One row for each window of a passage."""
+    fields = {"uid": pa.int64(), "key": pa.int32(), "digest": pa.string(), "start": pa.int32(), "stop": pa.int32()}
+    return pa.schema(fields | {"vector": pa.list_(pa.float32(), dimensions)})
+
+
+def uid_of(key: int, ordinal: int) -> int:
+    return key << ORDINAL_BITS | ordinal
+
+
+def file_words(source: str) -> str:
+    stem = PurePosixPath(source).stem
+    return "" if _GENERATED.search(stem) else re.sub("[-_]+", " ", stem)
+
+
+def passage_row(passage: Passage) -> dict[str, Any]:
+    """All but the keys, which are given out under the writer's lock."""
+    return {
+        **{name: getattr(passage, name) for name in STORED[1:]},
+        "terms": " ".join(terms(passage.shown) + sorted(set(terms(file_words(passage.source))) - set(terms(passage.context)))),
+        "anchors": " ".join(sorted({anchor for name in passage.about for anchor in anchors(name)})),
+        "mentions": " ".join(sorted({name_key(name) for name in mentions(passage.shown)})),
+    }
+
+
+def passage_of(row: dict[str, Any], source: str) -> Passage:
+    return Passage(
+        source=source,
+        ordinal=row["uid"] & (1 << ORDINAL_BITS) - 1,
+        text=row["text"],
+        headings=tuple(row["headings"]),
+        header=row["header"],
+        page=row["page"],
+        line=row["line"],
+        about=tuple(row["about"]),
+        links=tuple(row["links"]),
+    )
+
+
+def among(column: str, numbers: Iterable[int]) -> str:
+    listed = ",".join(map(str, numbers))
+    return f"{column} IN ({listed})" if listed else "false"
+
+
+def digests_among(digests: Sequence[str]) -> str:
+    """Digests are hexadecimal, so they need no escaping."""
+    return "digest IN ('" + "','".join(digests) + "')"

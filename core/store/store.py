@@ -1,0 +1,86 @@
+"""A store on disk. Readers follow the manifest and take no lock."""
+
+import hashlib
+import json
+import os
+import re
+import threading
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from cachetools import LRUCache
+
+from ..errors import GroundwellError, UsageError
+from .manifest import FORMAT, Manifest
+
+MANIFEST = "manifest.json"
+# LanceDB's own defaults are several gigabytes.
+INDEX_CACHE_BYTES = 512 << 20
+METADATA_CACHE_BYTES = 64 << 20
+
+
+def default_location(folder: Path) -> Path:
+    digest = hashlib.sha256(os.fsencode(os.path.normcase(folder))).hexdigest()[:12]
+    readable = re.sub(r"\W+", "-", folder.name)[:40]
+    return platformdirs.user_data_path("groundwell") / "stores" / f"{readable}-{digest}"
+
+
+class Store:
+    def __init__(self, location: Path) -> None:
+        self.location = location
+        self.tables_folder = location / "tables"
+        self._lock = threading.Lock()
+        self._read: tuple[tuple[int, ...], Manifest] = ((), Manifest())
+        self._opened: LRUCache[tuple[str, int], Any] = LRUCache(4)
+
+    def manifest(self) -> Manifest:
+        """The latest. It is the same object for as long as nothing is committed."""
+        try:
+            with self._lock, open(self.location / MANIFEST, "rb") as file:
+                status = os.fstat(file.fileno())
+                if (stamp := (status.st_ino, status.st_mtime_ns, status.st_size)) != self._read[0]:
+                    self._read = stamp, self._parse(file.read())
+                return self._read[1]
+        except FileNotFoundError:
+            return Manifest()
+        except OSError as error:
+            raise UsageError(f"The store {self.location} cannot be opened: {error.strerror}.") from None
+
+    def publish(self, manifest: Manifest) -> None:
+        """For the holder of the writer's lock."""
+        draft = self.location / f"{MANIFEST}.draft"
+        with open(draft, "wb") as file:
+            file.write(manifest.model_dump_json(exclude_none=True).encode())
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.location / MANIFEST)
+
+    @cached_property
+    def lance(self) -> Any:
+        # Its warnings are about its own future defaults, and would otherwise reach users on every search.
+        os.environ.setdefault("LANCEDB_LOG", "error")
+        import lancedb
+
+        session = lancedb.Session(INDEX_CACHE_BYTES, METADATA_CACHE_BYTES)
+        return lancedb.connect(self.location / "index", session=session)
+
+    def table_at(self, name: str, version: int) -> Any:
+        """A LanceDB table as a manifest named it, whatever has been written since."""
+        with self._lock:
+            if (name, version) not in self._opened:
+                self._opened[name, version] = self.lance.open_table(name, version=version)
+            return self._opened[name, version]
+
+    def _parse(self, data: bytes) -> Manifest:
+        try:
+            fields = json.loads(data)
+            if fields["format"] > FORMAT:
+                raise UsageError(f"The store {self.location} was written by a newer groundwell. Upgrade to open it.")
+            return Manifest.model_validate(fields)
+        except (ValueError, KeyError, TypeError):
+            raise GroundwellError(
+                f"{self.location / MANIFEST} is not a store's manifest. "
+                "Choose another --store or, if this store is damaged, delete it: it is rebuilt from the sources."
+            ) from None

@@ -1,0 +1,240 @@
+"""Commits. Each writes new versions of the LanceDB tables, then replaces the manifest that names them.
+
+The lock is held only here, never while parsing or embedding. A kill before the manifest is replaced leaves versions
+that no reader sees, and that the next commit rolls back.
+"""
+
+import hashlib
+import os
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from ..errors import GroundwellError, UsageError
+from ..models.runtimes import Vectors
+from ..passages import Passage
+from ..text.sentences import Span
+from ..text.terms import MAX_TERM
+from . import rows
+from .manifest import Manifest, Source, VectorSet
+from .store import MANIFEST, Store
+
+# How long a reader may go on with a manifest that has been replaced.
+GRACE = timedelta(minutes=2)
+_PUBLISHED = "published"
+_OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "scratch", "writer.lock"}
+
+
+@dataclass
+class Update:
+    """A source, newly read. Its tables' `file` is still a path in the scratch folder."""
+
+    name: str
+    source: Source
+    passages: Sequence[Passage] = ()
+    rows: list[dict[str, Any]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.rows = [rows.passage_row(passage) for passage in self.passages]
+
+
+@dataclass(frozen=True)
+class Embedded:
+    passage: Passage
+    revision: str
+    spans: Sequence[Span]
+    vectors: Vectors
+
+
+class Writer:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def scratch_folder(self) -> Path:
+        """On the store's own disk, so that a file made there can be renamed into place."""
+        with self._failures():
+            self._create()
+            return self._store.location / "scratch"
+
+    def commit_sources(self, updates: Sequence[Update], removed: Collection[str] = ()) -> None:
+        with self._locked() as before:
+            sources, next_key = dict(before.sources), before.next_key
+            # Another process may have committed the same revision meanwhile.
+            updates = [u for u in updates if u.name not in sources or sources[u.name].revision != u.source.revision]
+            stale = [sources[name] for name in (*removed, *(update.name for update in updates)) if name in sources]
+            for name in removed:
+                sources.pop(name, None)
+            for update in updates:
+                old = sources.get(update.name)
+                key, next_key = (old.key, next_key) if old else (next_key, next_key + 1)
+                sources[update.name] = self._adopt(update.source, key)
+            changes: dict[str, Any] = {"sources": sources, "next_key": next_key}
+            keyed = [(sources[update.name].key, update) for update in updates if update.passages]
+            stale_keys = [source.key for source in stale if source.passages]
+            if keyed or stale_keys:
+                changes["passages_version"] = self._replace_passages(before, stale_keys, keyed)
+                changes["vectors"] = before.vectors and self._carry_vectors(before.vectors, stale_keys, keyed)
+            self._publish(before.model_copy(update=changes))
+
+    def commit_vectors(self, embedder: str, batch: Sequence[Embedded], finished: dict[str, str]) -> None:
+        """`finished` gives the sources that this batch completes, each with the revision that was embedded."""
+        with self._locked() as before:
+            now = before.sources
+            batch = [e for e in batch if e.passage.source in now and now[e.passage.source].revision == e.revision]
+            vectors = before.vectors
+            if vectors is None and batch:
+                name = "vectors-" + hashlib.sha256(embedder.encode()).hexdigest()[:12]
+                table = self._create_table(name, rows.vector_schema(batch[0].vectors.shape[1]))
+                everything = frozenset(source.key for source in now.values() if source.passages)
+                vectors = VectorSet(embedder=embedder, table=name, version=table.version, pending=everything)
+            if vectors is None or vectors.embedder != embedder:
+                return
+            table = self._writable(vectors.table, vectors.version)
+            by_uid = {rows.uid_of(now[e.passage.source].key, e.passage.ordinal): e for e in batch}
+            for row in _select(table, rows.among("uid", by_uid), ["uid"]):
+                by_uid.pop(row["uid"], None)
+            if new := [_vector_row(uid, e, index) for uid, e in by_uid.items() for index in range(len(e.spans))]:
+                table.add(new)
+            done = {now[name].key for name, was in finished.items() if name in now and now[name].revision == was}
+            pending = vectors.pending - done
+            if not pending:
+                _optimize(table, ())
+            vectors = vectors.model_copy(update={"version": table.version, "pending": pending})
+            self._publish(before.model_copy(update={"vectors": vectors}))
+
+    def _replace_passages(self, before: Manifest, stale: list[int], keyed: list[tuple[int, Update]]) -> int:
+        if before.passages_version is None:
+            table = self._create_table(rows.PASSAGES, rows.passage_schema())
+        else:
+            table = self._writable(rows.PASSAGES, before.passages_version)
+        if stale:
+            table.delete(rows.among("key", stale))
+        if keyed:
+            table.add(
+                [
+                    row | {"key": key, "uid": rows.uid_of(key, ordinal)}
+                    for key, update in keyed
+                    for ordinal, row in enumerate(update.rows)
+                ]
+            )
+        _optimize(table, rows.KEYWORD_COLUMNS)
+        return int(table.version)
+
+    def _carry_vectors(self, vectors: VectorSet, stale: list[int], keyed: list[tuple[int, Update]]) -> VectorSet:
+        """Drop the vectors of changed sources, but keep those of any passage that the store already had."""
+        table = self._writable(vectors.table, vectors.version)
+        known: dict[str, dict[int, dict[str, Any]]] = defaultdict(dict)
+        if digests := sorted({passage.digest for _, update in keyed for passage in update.passages}):
+            for row in _select(table, rows.digests_among(digests), ["digest", "start", "stop", "vector"]):
+                known[row["digest"]][row["start"]] = row
+        carried = [
+            row | {"key": key, "uid": rows.uid_of(key, passage.ordinal)}
+            for key, update in keyed
+            for passage in update.passages
+            for row in known.get(passage.digest, {}).values()
+        ]
+        if stale:
+            table.delete(rows.among("key", stale))
+        if carried:
+            table.add(carried)
+        lacking = {key for key, update in keyed if any(passage.digest not in known for passage in update.passages)}
+        pending = (vectors.pending - set(stale)) | lacking
+        if not pending:
+            _optimize(table, ())
+        return vectors.model_copy(update={"version": table.version, "pending": pending})
+
+    def _adopt(self, source: Source, key: int) -> Source:
+        """Move its tables' files into the store."""
+        tables = []
+        for table in source.tables:
+            name = f"{os.urandom(12).hex()}.parquet"
+            with open(table.file, "rb+") as file:
+                os.fsync(file.fileno())
+            Path(table.file).replace(self._store.tables_folder / name)
+            tables.append(table.model_copy(update={"file": name}))
+        return source.model_copy(update={"key": key, "tables": tuple(tables)})
+
+    def _publish(self, manifest: Manifest) -> None:
+        used = {table.file for source in manifest.sources.values() for table in source.tables}
+        now = time.time()
+        unused = {name: manifest.retired.get(name, now) for name in os.listdir(self._store.tables_folder)}
+        unused = {name: since for name, since in unused.items() if name not in used}
+        kept = {name: since for name, since in unused.items() if now - since < GRACE.total_seconds()}
+        self._store.publish(manifest.model_copy(update={"retired": kept}))
+        for name in unused.keys() - kept.keys():
+            (self._store.tables_folder / name).unlink(missing_ok=True)
+
+    def _create_table(self, name: str, schema: Any) -> Any:
+        return self._store.lance.create_table(name, schema=schema, mode="overwrite")
+
+    def _writable(self, name: str, published: int) -> Any:
+        """The table at its published version, tagged so that no clean-up removes it before the next is published."""
+        table = self._store.lance.open_table(name)
+        (table.tags.update if _PUBLISHED in table.tags.list() else table.tags.create)(_PUBLISHED, published)
+        if table.version != published:
+            table.restore(published)
+        return table
+
+    def _create(self) -> None:
+        location = self._store.location
+        if location.is_dir() and not (location / MANIFEST).exists() and set(os.listdir(location)) - _OWN_FILES:
+            raise UsageError(f"{location} holds other files. Give --store a new or empty folder.")
+        # The store holds every source's text, whatever the rules say.
+        location.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in ("tables", "scratch"):
+            (location / name).mkdir(exist_ok=True)
+
+    @contextmanager
+    def _locked(self) -> Iterator[Manifest]:
+        with self._failures():
+            self._create()
+            with FileLock(self._store.location / "writer.lock"):
+                yield self._store.manifest()
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, RuntimeError) as error:
+            reason = str(error).partition("\n")[0][:200]
+            raise GroundwellError(
+                f"The store {self._store.location} could not be written ({reason}). "
+                "It still holds what it held. Check its disk and permissions, then run `groundwell index`."
+            ) from error
+
+
+def _select(table: Any, condition: str, columns: list[str]) -> list[dict[str, Any]]:
+    return list(table.search().where(condition).select(columns).limit(None).to_list())
+
+
+def _vector_row(uid: int, embedded: Embedded, index: int) -> dict[str, Any]:
+    start, stop = embedded.spans[index]
+    keys = {"uid": uid, "key": uid >> rows.ORDINAL_BITS, "digest": embedded.passage.digest}
+    return keys | {"start": start, "stop": stop, "vector": embedded.vectors[index]}
+
+
+def _optimize(table: Any, keyword_columns: Sequence[str]) -> None:
+    """Compact, bring the indexes up to date, and drop old versions. Unindexed rows slow every search."""
+    from lancedb.index import FTS, BTree
+
+    # Text reaches these columns already cut into terms.
+    as_given = FTS(
+        base_tokenizer="whitespace",
+        lower_case=False,
+        stem=False,
+        remove_stop_words=False,
+        ascii_folding=False,
+        max_token_length=4 * MAX_TERM,
+    )
+    table.optimize(cleanup_older_than=GRACE)
+    indexed = {column for index in table.list_indices() for column in index.columns}
+    for column in ("uid", "key", *keyword_columns):
+        if column not in indexed:
+            table.create_index(column, config=as_given if column in keyword_columns else BTree())

@@ -1,0 +1,22 @@
+"""The word lists of words.toml."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def _lists() -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def words(name: str) -> frozenset[str]:
+    return frozenset(_lists()[name].split())
+
+
+@cache
+def alternatives(name: str) -> str:
+    """A list of patterns as one."""
+    return "(?:" + "|".join(_lists()[name]) + ")"
