@@ -131,6 +131,6 @@ def _without_markup(cell: str) -> str:
 
 def _tables(rows: list[list[str]], before: list[Block], options: ReadOptions) -> list[ReadTable]:
     # Arrow is slow to import, and most Markdown has no table.
-    from ..tables.embedded import caption_from, is_data, read_embedded
+    from ..tables.embedded import caption_from, read_embedded
 
-    return read_embedded(rows, options, caption_from(before), marked=True) if is_data(rows) else []
+    return read_embedded(rows, options, caption_from(before), marked=True).tables

@@ -127,7 +127,8 @@ def _continues(above: Row, row: Row, kinds: dict[int, Kind]) -> bool:
     repeats = len(set(labels)) < len(labels) or (cells[0] < len(above) and row[cells[0]] == above[cells[0]])
     units = all(re.fullmatch(r"[(\[（].*[)\]）]", row[index].strip()) for index in cells)
     periods = sum(kind_of(row[index]) in ("year", "date") for index in cells) > 1 and cells[0] > min(kinds)
-    return repeats or units or periods or (cells[0] > min(kinds) and all(kind_of(row[i]) == "text" for i in cells))
+    words = len(cells) > 1 and cells[0] > min(kinds) and all(kind_of(row[index]) == "text" for index in cells)
+    return repeats or units or periods or words
 
 
 def _groups(row: Row, header: Sequence[Row], columns: list[int]) -> bool:

@@ -1,0 +1,85 @@
+"""Source and configuration files, cut at definitions. A definition's name is a heading over its code."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...core.documents import Block, Document, ReadOptions
+from .decoding import read_text
+
+# About a screen. A longer definition is cut at its members, or at blank lines.
+MAX_LINES = 40
+
+_MODIFIERS = (
+    r"(?:(?:export|default|public|private|protected|internal|static|final|abstract|async|unsafe|sealed|data|local"
+    r"|pub(?:\([\w ]+\))?) +)*"
+)
+_KEYWORDS = (
+    "def|defp|defmodule|class|function|func|fn|fun|sub|interface|struct|enum|trait|impl|module|namespace|type|object"
+    "|record|message|service"
+)
+_NOT_A_CALL = r"(?!(?:if|else|elif|for|while|switch|return|catch|with|assert|await|raise|throw|new|yield|print)\b)"
+_DEFINITIONS = (
+    rf"{_MODIFIERS}(?:{_KEYWORDS})\*? +(?:\([^()]*\) *)?([\w$]+(?:[.:]+\w+)*)",
+    rf"{_MODIFIERS}(?:const|let|var) +([\w$]+)[^=]*= *(?:async +)?(?:function\b|\(.*=>|\w+ *=>)",
+    r"(?i:create +(?:or +replace +)?(?:table|view|function|procedure) +(?:if +not +exists +)?)[\"`]?([\w.]+)",
+    rf"{_NOT_A_CALL}(?:[\w:<>\[\],*&]+ +)+[*&]*([\w:~]+) *\([^;=]*\)[\w ,]*\{{? *$",
+    rf"{_NOT_A_CALL}([\w$-]+) *\([^;()]*\) *\{{ *$",
+)
+# A section of a TOML or INI file, a top key of a YAML file, or a target of a Makefile.
+_SECTION = r"\[+([\w.\"' -]+)\]+ *$|([\w./-]+):(?!=)(?: *$| .*$(?<![,;]))"
+_SECTIONED = (".toml", ".ini", ".cfg", ".conf", ".yaml", ".yml", ".mk", "")
+_PREAMBLE = ("#", "//", "/*", "*", "--", "@", ";")
+# Minified lines define nothing that a person would look for, and are slow to match.
+MAX_DEFINITION_WIDTH = 200
+
+
+def read(path: Path, options: ReadOptions) -> Document:
+    lines = read_text(path).split("\n")
+    forms = re.compile(_SECTION if path.suffix.lower() in _SECTIONED else "|".join(_DEFINITIONS))
+    return Document(blocks=tuple(_scope(lines, range(len(lines)), forms, indent=0, level=1)))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _definitions(lines: list[str], span: range, forms: re.Pattern[str], indent: int) -> Iterator[tuple[int, str]]:
+    """The first line of each, counting the comments and decorators over it, and its name."""
+    for number in span:
+        line = lines[number]
+        if len(line) > MAX_DEFINITION_WIDTH or _indent(line) != indent or not (match := forms.match(line, indent)):
+            continue
+        if match.re.pattern == _SECTION and match[2] and not "".join(lines[number + 1 : number + 2])[:1].isspace():
+            continue  # a key with its value, not a section
+        start = number
+        while start > span.start and lines[start - 1].lstrip().startswith(_PREAMBLE):
+            start -= 1
+        yield start, match[match.lastindex or 0]
+
+
+def _scope(lines: list[str], span: range, forms: re.Pattern[str], indent: int, level: int) -> Iterator[Block]:
+    starts = dict(_definitions(lines, span, forms, indent))
+    cuts = sorted({span.start, *starts})
+    for start, stop in zip(cuts, [*cuts[1:], span.stop], strict=True):
+        part = range(start, stop)
+        if start in starts:
+            yield Block(starts[start], "heading", level, line=start + 1)
+        inner = min((_indent(lines[n]) for n in part if lines[n].strip() and _indent(lines[n]) > 1), default=0)
+        if level == 1 and start in starts and len(part) > MAX_LINES and inner:
+            yield from _scope(lines, part, forms, inner, level=2)
+        else:
+            yield from _pieces(lines, part)
+
+
+def _pieces(lines: list[str], span: range) -> Iterator[Block]:
+    start = span.start
+    while start < span.stop:
+        if not lines[start].strip():
+            start += 1
+            continue
+        end = min(start + MAX_LINES, span.stop)
+        if end < span.stop:
+            end = next((number for number in range(end, start, -1) if not lines[number].strip()), end)
+        yield Block("\n".join(lines[start:end]).rstrip(), "code", line=start + 1)
+        start = end
