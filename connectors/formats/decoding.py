@@ -10,10 +10,13 @@ from ...core.errors import Unreadable
 SAMPLE_BYTES = 1 << 20
 
 
-def encoding_of(data: bytes) -> str:
-    if data.isascii() and b"\0" not in data:
-        return "utf-8"  # ASCII is UTF-8, and so, most likely, is what follows an ASCII sample
-    encoding = chardet.detect(data, max_bytes=SAMPLE_BYTES)["encoding"]
+def encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        # ASCII is common to the encodings, so a long stretch of it tells nothing.
+        sample = file.read(SAMPLE_BYTES)
+        while sample.isascii() and b"\0" not in sample and (more := file.read(SAMPLE_BYTES)):
+            sample = more
+    encoding = chardet.detect(sample, max_bytes=SAMPLE_BYTES)["encoding"]
     if encoding is None:
         raise Unreadable("It holds binary data, not text. Give it the suffix of its real format, or exclude it.")
     return encoding
@@ -25,9 +28,8 @@ def undecodable(error: UnicodeError) -> Unreadable:
 
 def read_text(path: Path) -> str:
     """The file's text, with \\n for each line end."""
-    data = path.read_bytes()
     try:
-        text = data.decode(encoding_of(data))
+        text = path.read_text(encoding_of(path))
     except UnicodeError as error:
         raise undecodable(error) from error
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff")

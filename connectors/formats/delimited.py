@@ -11,7 +11,7 @@ from ...core.documents import Document, ReadOptions
 from ...core.errors import Unreadable
 from ..tables.grid import HEAD_ROWS, named, read_grid
 from ..tables.numbers import read_number
-from .decoding import SAMPLE_BYTES, encoding_of, undecodable
+from .decoding import encoding_of, undecodable
 
 # In order of preference: a comma inside values is far more common than a tab or a semicolon.
 SEPARATORS = "\t;|,，"
@@ -20,11 +20,9 @@ MAX_CELL = 1 << 24
 
 
 def read(path: Path, options: ReadOptions) -> Document:
-    with path.open("rb") as raw:
-        encoding = encoding_of(raw.read(SAMPLE_BYTES))
     csv.field_size_limit(MAX_CELL)
     try:
-        with path.open(encoding=encoding, newline="") as file:
+        with path.open(encoding=encoding_of(path), newline="") as file:
             head = [file.readline().removeprefix("\ufeff"), *islice(file, HEAD_ROWS)]
             if stated := re.fullmatch(r'"?sep=(.)"?\s*', head[0], re.IGNORECASE):
                 head[0] = "\n"

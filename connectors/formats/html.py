@@ -180,7 +180,9 @@ def _without_spacers(grid: list[list[str]], spans: list[tuple[int, range]]) -> l
             elif row[following] in (")", "%", ")%", "%)") and row[index][-1:].isdigit():
                 row[index], row[following] = row[index] + row[following], ""
     spanning = {(top, across.start) for top, across in spans}
-    held = {left for top, row in enumerate(grid) for left, cell in enumerate(row) if cell and (top, left) not in spanning}
+    held = {
+        left for top, row in enumerate(grid) for left, cell in enumerate(row) if cell and (top, left) not in spanning
+    }
     for top, across in spans:
         target = next((left for left in across if left in held), across.start)
         grid[top][across.start], grid[top][target] = "", grid[top][across.start]

@@ -14,6 +14,7 @@ from ...core.errors import Unreadable
 from ...core.text.normal import has_chinese, one_line, width
 from ..tables.cells import filled, kind_of
 from ..tables.embedded import caption_from, numbered, read_embedded
+from .pdf_rules import with_ruled_tables
 
 # Above any manual or annual report. The parser's own default is 1,000.
 MAX_PAGES = 20_000
@@ -63,6 +64,8 @@ def _parse(path: Path) -> ParseResult:
         ocr_enabled=False,
         output_format="markdown",
         extract_blocks=True,
+        extract_vector_graphics=True,
+        emit_word_boxes=True,
         extract_links=False,
         image_mode="off",
         # Its own way of dropping them takes body lines too.
@@ -105,7 +108,7 @@ def _parts(pages: list[ParsedPage]) -> list[Block | _Grid]:
 
 def _content(pages: list[ParsedPage]) -> Iterator[tuple[ParsedPage, LayoutBlock]]:
     """Blocks in reading order, without page numbers, and with a running head only the first time."""
-    placed = [(page, block) for page in pages for block in page.blocks or ()]
+    placed = [(page, block) for page in pages for block in with_ruled_tables(page)]
     repeats = Counter(block.text for page, block in placed if _in_margin(page, block))
     seen: set[str | None] = set()
     for page, block in placed:
@@ -166,7 +169,7 @@ def _runs_on(text: str, following: str) -> bool:
 def _is_prose(rows: list[list[str]]) -> bool:
     """The parser also takes numbered lines, and paragraphs whose first words line up, for tables."""
     if len(rows) < 2:
-        return True
+        return not any(kind_of(cell) == "number" for row in rows for cell in row)
     firsts = [row[0] for row in rows]
     if all(map(str.isdecimal, firsts)) and all(int(b) - int(a) == 1 for a, b in zip(firsts, firsts[1:], strict=False)):
         return all(kind_of(cell) != "number" for row in rows for cell in row[1:])

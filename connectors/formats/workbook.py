@@ -30,7 +30,8 @@ def read(path: Path, options: ReadOptions) -> Document:
         raise Unreadable(f"It is damaged, or is not a workbook ({error}). Open it and save it again.") from error
     parts = distinct([table.shape.part or "" for table in tables])
     return Document(
-        blocks=tuple(blocks), tables=tuple(described(table, part=part) for table, part in zip(tables, parts, strict=True))
+        blocks=tuple(blocks),
+        tables=tuple(described(table, part=part) for table, part in zip(tables, parts, strict=True)),
     )
 
 

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from .cells import Row, filled, fit, kind_of, line_of
 from .header import Header
-from .totals import is_total, summary_word
+from .totals import is_named_total, is_total, summary_word
 
 Numbered = tuple[int, Row]
 
@@ -21,6 +21,8 @@ class Body:
 
     def __init__(self, rows: Iterator[Numbered], header: Header, header_rows: list[Row], width: int) -> None:
         self.totals: list[Numbered] = []
+        self.suspects: list[int] = []
+        """Rows that are called totals, but do not add up and so were kept."""
         self.repeats: list[int] = []
         """Where the header was printed again."""
         self.overlong: list[Numbered] = []
@@ -31,6 +33,7 @@ class Body:
         self._kinds = header.kinds
         self._header = {line_of(row).casefold() for row in header_rows}
         self._width = width
+        self._gaps = 0
         self._first = min(header.kinds)
         self._openers = {row[self._first].strip().lower() for row in header_rows if self._first < len(row)} - {""}
         self._columns = sum(kind != "empty" for kind in header.kinds.values())
@@ -39,12 +42,14 @@ class Body:
     def __iter__(self) -> Iterator[Row]:
         held: list[Numbered] = []
         width, first, openers, summary = self._width, self._first, self._openers, summary_word().search
+        second = min(first + 1, width - 1)
         spare = width - self._columns // 2 - 1
         for number, whole in self._unread():
             row = whole if len(whole) == width else self._fitted(number, whole)
             # The common case, kept cheap: a well-filled row straight after another.
             label = row[first].strip().lower()
-            if not held and label and row.count("") <= spare and label not in openers and not summary(label):
+            plain = label and label not in openers and not summary(f"{label} {row[second].lower()}")
+            if plain and not held and row.count("") <= spare:
                 self._recent.append(row)
                 yield row
                 continue
@@ -53,6 +58,7 @@ class Body:
                 return
             held.append((number, row))
             if self._is_record(row) or len(held) > MAX_NOTE_ROWS:
+                self._gaps += not filled(held[0][1])
                 yield from self._release(held, last=False)
                 held = []
         yield from self._end(held)
@@ -73,15 +79,19 @@ class Body:
         if not cells or 2 * len(cells) <= self._columns:
             return False
         labels = [row[index] for index in cells if kind_of(row[index]) == "text"]
-        if summary_word().search(labels[0].lower()) if labels else cells[0] > self._first:
+        if summary_word().search(" ".join(labels[:2]).lower()) if labels else cells[0] > self._first:
             return False
         alike, unlike = fit(row, self._kinds)
         return alike >= unlike
 
     def _starts_table(self, row: Row, held: list[Numbered]) -> bool:
         """After a gap, a row of labels where figures belong is the header of another table."""
-        if not self._recent or len(filled(row)) < 2 or all(filled(other) for _, other in held):
+        if not self._recent or len(filled(row)) < 2:
             return False
+        if all(filled(other) for _, other in held):
+            return self._relabels(row)
+        if len(held) == 1 and 2 * self._gaps >= len(self._recent):
+            return False  # the rows are double spaced
         if line_of(row).casefold() in self._header:
             return any(filled(other) for _, other in held)
         alike, unlike = fit(row, self._kinds)
@@ -94,6 +104,13 @@ class Body:
         titled = len(held) > 1 and len(filled(held[-1][1])) == 1
         return labels and bool(self._ahead) and (titled or any(self._kinds.get(i, "text") == "text" for i in figures))
 
+    def _relabels(self, row: Row) -> bool:
+        """With no gap, it takes a row that opens as the header does and has a new label over every figure."""
+        figures = [index for index, kind in self._kinds.items() if kind == "number"]
+        labels = {row[index] for index in figures if kind_of(row[index]) == "text"}
+        opens = row[self._first].strip().lower() in self._openers or not (self._openers or row[self._first].strip())
+        return opens and len(labels) == len(figures) > 1 and line_of(row).casefold() not in self._header
+
     def _release(self, held: list[Numbered], last: bool) -> Iterator[Row]:
         for number, row in held:
             if not filled(row):
@@ -103,6 +120,8 @@ class Body:
             elif is_total(row, self._recent, self._kinds, last):
                 self.totals.append((number, row))
             else:
+                if is_named_total(row):
+                    self.suspects.append(number)
                 self._recent.append(row)
                 yield row
 
@@ -130,6 +149,8 @@ class Body:
     def _resembles(self, row: Row, index: int) -> bool:
         """Whether a lone cell could be one more of its column, rather than a remark."""
         cell = row[index].strip()
+        if not any(map(str.isalnum, cell)):
+            return False
         if kind_of(cell) != "text":
             return True
         others = [other[index].strip() for other in self._recent]

@@ -46,7 +46,10 @@ def column_kinds(rows: Sequence[Row]) -> dict[int, Kind]:
         for index in filled(row):
             counts.setdefault(index, Counter())[kind_of(row[index])] += 1
     order: tuple[Kind, ...] = ("number", "date", "year", "text")
-    return {index: max(order, key=count.__getitem__) if count.keys() - {"empty"} else "empty" for index, count in counts.items()}
+    return {
+        index: max(order, key=count.__getitem__) if count.keys() - {"empty"} else "empty"
+        for index, count in counts.items()
+    }
 
 
 def fit(row: Row, kinds: dict[int, Kind]) -> tuple[int, int]:

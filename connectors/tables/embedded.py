@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from ...core.documents import Block, ReadOptions, ReadTable
 from ...core.text.normal import one_line, width
 from .cells import Row, filled, kind_of, line_of
-from .grid import HEAD_ROWS, MAX_CAPTION, Sheet, described, read_grid
-from .header import find_header
+from .grid import MAX_CAPTION, Sheet, described, read_grid
 
 # Cells as wide as this on average are paragraphs laid out in a grid.
 MAX_MEAN_CELL = 100
+# A narrower line, such as "In millions", needs its heading to say what the table is.
+MIN_CAPTION = 25
 
 
 def read_embedded(
@@ -22,19 +23,21 @@ def read_embedded(
     links: Sequence[tuple[str, ...]] = (),
 ) -> Sheet:
     """A block for each row, and the typed table too if the rows are data. `pages` and `links` go with `rows`."""
-    header = find_header(rows[:HEAD_ROWS], marked) if _is_data(rows, marked) else None
-    labels = line_of(header.names) if header else ""
+    places = [place for place, row in enumerate(rows) if filled(row)]
+    read = read_grid([rows[place] for place in places], options, marked=marked) if _is_data(rows, marked) else Sheet()
     sheet = Sheet()
-    for place, row in enumerate(rows):
+    for number, place in enumerate(places, 1):
         page, targets = pages[place] if pages else None, links[place] if links else ()
-        if header is None or place < header.start:
-            sheet.blocks += [Block(text, page=page, links=targets) for text in _as_prose(row)]
-        elif place >= header.end and filled(row):
-            sheet.blocks.append(Block(line_of(row), "row", page=page, header=labels, links=targets))
-    if header:
-        for table in read_grid([row for row in rows if filled(row)], options, marked=marked).tables:
-            full_caption = " ".join(filter(None, (caption, table.shape.caption)))
-            sheet.tables.append(described(table, page=pages[0] if pages else None, caption=full_caption))
+        over = [(span, labels) for span, labels in read.headers if span.start <= number]
+        if not over:
+            sheet.blocks += [Block(text, page=page, links=targets) for text in _as_prose(rows[place])]
+        elif number not in over[-1][0]:
+            sheet.blocks.append(Block(line_of(rows[place]), "row", page=page, header=over[-1][1], links=targets))
+        elif number == len(places):
+            sheet.blocks.append(Block(over[-1][1], page=page))
+    for table, (span, _) in zip(read.tables, read.headers, strict=True):
+        page = pages[places[span.start - 1]] if pages else None
+        sheet.tables.append(described(table, page=page, caption=f"{caption} {table.shape.caption}".strip()))
     return sheet
 
 
@@ -44,10 +47,14 @@ def _is_data(rows: Sequence[Row], marked: bool) -> bool:
     if marked or len(wide) < 2:
         return len(wide) > 1
     cells = [row[index] for row in wide for index in filled(row)]
-    bulleted = all(len(filled(row)) == 2 and len(row[filled(row)[0]]) == 1 for row in wide)
+    bulleted = all(len(filled(row)) == 2 and _is_bullet(row[filled(row)[0]]) for row in wide)
     if bulleted or sum(map(width, cells)) > MAX_MEAN_CELL * len(cells):
         return False
     return len(wide) > 2 or any(kind_of(cell) == "number" for cell in cells)
+
+
+def _is_bullet(cell: str) -> bool:
+    return len(cell) == 1 and not cell.isalnum()
 
 
 def _as_prose(row: Row) -> list[str]:
@@ -64,6 +71,8 @@ def numbered(tables: Sequence[ReadTable]) -> tuple[ReadTable, ...]:
 
 def caption_from(before: Sequence[Block]) -> str:
     """What introduces a table: the short line just above it, or else the heading that it is under."""
-    if before and before[-1].kind == "paragraph" and len(before[-1].text) <= MAX_CAPTION:
-        return one_line(before[-1].text)
-    return next((block.text for block in reversed(before) if block.kind == "heading"), "")
+    heading = next((block.text for block in reversed(before) if block.kind == "heading"), "")
+    if not before or before[-1].kind != "paragraph" or len(before[-1].text) > MAX_CAPTION:
+        return heading
+    line = one_line(before[-1].text)
+    return line if width(line) >= MIN_CAPTION else f"{heading} {line}".strip()

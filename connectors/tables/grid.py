@@ -21,6 +21,8 @@ MAX_CAPTION = 200
 class Sheet:
     tables: list[ReadTable] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
+    headers: list[tuple[range, str]] = field(default_factory=list)
+    """For each table, the numbers of its header's rows, and its header as one line."""
 
 
 def described(table: ReadTable, **facts: object) -> ReadTable:
@@ -69,7 +71,7 @@ def _read_stack(rows: Iterator[Numbered], sheet: Sheet, options: ReadOptions, ma
     while head := pending + list(islice(rows, max(0, HEAD_ROWS - len(pending)))):
         cells = [row for _, row in head]
         header = find_header(cells, marked and first)
-        if header is None or not (first or _is_table(cells, header)):
+        if header is None or _is_prose(cells) or not (first or _is_table(cells, header)):
             sheet.blocks += _remarks(cells)
             pending = []
             continue
@@ -80,10 +82,22 @@ def _read_stack(rows: Iterator[Numbered], sheet: Sheet, options: ReadOptions, ma
         body = Body(chain(unread, rows), header, cells[header.start : header.end], width)
         table = write_table(names, body, options, mark)
         pending, first = body.rest + list(unread), False
+        if header.names and not names[-1] and table.shape.columns[-1].name.startswith("column_"):
+            stray = "Some rows have more cells than the header. Name the column, or quote values with a separator."
+            table = described(table, notes=(stray, *table.shape.notes))
         notes = (*_notes(head[: header.start], header, body), *table.shape.notes)
         caption = " ".join(block.text for block in titles[-3:])[:MAX_CAPTION]
         sheet.tables.append(described(table, caption=caption, notes=notes))
+        first_row = head[header.start][0]
+        sheet.headers.append((range(first_row, first_row + header.end - header.start), line_of(header.names)))
         sheet.blocks += titles + _set_aside(names, header, body)
+
+
+def _is_prose(rows: list[Row]) -> bool:
+    """A sheet of notes: one cell to a row, and a sentence where a list would have its header."""
+    lines = [[row[index] for index in filled(row)] for row in rows if filled(row)]
+    short = len(rows) < HEAD_ROWS and all(len(line) == 1 and kind_of(line[0]) == "text" for line in lines)
+    return short and all(len(line[0].split()) > 2 or line[0].endswith("。") for line in lines[:1] + lines[-1:])
 
 
 def _is_table(rows: list[Row], header: Header) -> bool:
@@ -115,6 +129,8 @@ def _notes(above: list[Numbered], header: Header, body: Body) -> Iterator[str]:
         yield f"Read as text above the table: {_listed(titles)}."
     if body.totals:
         yield f"Kept out of the table as totals: {_listed([number for number, _ in body.totals])}."
+    if body.suspects:
+        yield f"Kept in the table, though named as totals, since they do not add up: {_listed(body.suspects)}."
     if body.repeats:
         yield f"Left out as repeats of the header: {_listed(body.repeats)}."
     if body.overlong:

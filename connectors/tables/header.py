@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from . import words
 from .cells import Kind, Row, column_kinds, filled, fit, kind_of, shown
+from .numbers import is_nil
 
 # Deeper stacks of labels are titles.
 MAX_HEADER_ROWS = 4
@@ -125,10 +127,17 @@ def _continues(above: Row, row: Row, kinds: dict[int, Kind]) -> bool:
         return False
     labels = [above[index].strip() for index in filled(above)]
     repeats = len(set(labels)) < len(labels) or (cells[0] < len(above) and row[cells[0]] == above[cells[0]])
-    units = all(re.fullmatch(r"[(\[（].*[)\]）]", row[index].strip()) for index in cells)
+    units = all(_is_unit(row[index].strip()) for index in cells)
     periods = sum(kind_of(row[index]) in ("year", "date") for index in cells) > 1 and cells[0] > min(kinds)
-    words = len(cells) > 1 and cells[0] > min(kinds) and all(kind_of(row[index]) == "text" for index in cells)
-    return repeats or units or periods or words
+    worded = (
+        len(cells) > 1 and cells[0] > min(kinds) and all(kind_of(row[index]) in ("text", "empty") for index in cells)
+    )
+    return repeats or units or periods or worded
+
+
+def _is_unit(cell: str) -> bool:
+    sign = cell.lower() in words.CURRENCIES + words.SUFFIXES
+    return sign or is_nil(cell) or bool(re.fullmatch(r"[(\[（].*[)\]）]", cell))
 
 
 def _groups(row: Row, header: Sequence[Row], columns: list[int]) -> bool:
@@ -150,6 +159,8 @@ def _names(header: Sequence[Row], columns: list[int]) -> list[str]:
     rows = [[*map(shown, row), *[""] * (width - len(row))] for row in header]
     for depth, row in enumerate(rows[:-1]):
         rows[depth] = _spread(row, rows[depth + 1], rows[depth - 1] if depth else None, columns)
+    if len(rows) > 1:
+        rows[-1] = ["" if is_nil(cell) else cell for cell in rows[-1]]
     last = filled(rows[-1])
     if len(rows) > 1 and len(last) == 1 and len(columns) > 2 and all(rows[-2][index] for index in columns[1:]):
         # One remark, such as "(in millions)", centred under all the figures.

@@ -72,6 +72,8 @@ def read_number(cell: str) -> Number | None:
     if cell.endswith(STORED):
         return Number(Decimal(cell[:-1]), Decimal(cell[:-1]), fractional=True)
     text = _normal(cell)
+    if text.endswith("-") and text[-2:-1].isdigit() and not text.startswith("-"):
+        text = f"-{text[:-1]}"  # as ledgers print a credit
     match = _written().fullmatch(text)
     if not match or text.count("(") != text.count(")") or text.count("(") > 1:
         return None

@@ -65,7 +65,9 @@ def _array(values: Sequence[object], name: str) -> Any:
     return pa.array(texts, pa.string()).cast(arrow_type(name))
 
 
-def write_stored(declared: Mapping[str, str], rows: Callable[[], Iterable[Sequence[object]]], scratch: Path) -> ReadTable:
+def write_stored(
+    declared: Mapping[str, str], rows: Callable[[], Iterable[Sequence[object]]], scratch: Path
+) -> ReadTable:
     """`declared` gives each column's type in the database. `rows` is called twice: to choose types, and to write."""
     seen = [_Seen() for _ in declared]
     for batch in batches(rows(), len(seen)):

@@ -1,10 +1,11 @@
 """Tells a row that sums up other rows from a record."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from . import words
 from .cells import Kind, Row, filled, kind_of
@@ -21,7 +22,7 @@ def summary_word() -> re.Pattern[str]:
     return re.compile("|".join(spelt))
 
 
-def is_total(row: Row, above: Sequence[Row], kinds: dict[int, Kind], last: bool) -> bool:
+def is_total(row: Row, above: deque[Row], kinds: dict[int, Kind], last: bool) -> bool:
     """A bare "Total" is believed. "Total assets", or no label at all, must also add up: it may be a record."""
     labels = [row[index].strip().lower() for index in filled(row) if kind_of(row[index]) == "text"]
     figures = [index for index in filled(row) if kind_of(row[index]) in ("number", "year")]
@@ -30,16 +31,38 @@ def is_total(row: Row, above: Sequence[Row], kinds: dict[int, Kind], last: bool)
     if not labels:
         unlabelled = not row[min(kinds)].strip() and bool(above[-1][min(kinds)].strip())
         return last and unlabelled and _adds_up(row, figures, above)
-    label = re.sub(r"[(（].*[)）]|[:：*]", "", labels[0]).strip()
-    label = label if label.isascii() else "".join(label.split())
-    described = sum(kind_of(cell) in ("text", "date") for cell in above[-1])
-    bare = sum(kind_of(cell) in ("text", "date") for cell in row) < described
-    if label in words.AVERAGES:
+    names = [_without_remarks(label) for label in labels[:2]]
+    # A summary leaves empty the cells that describe a record.
+    bare = _described(row) < max(map(_described, islice(reversed(above), 5)))
+    if any(name in words.AVERAGES for name in names):
         return bare or (last and _averages(row, figures, above))
-    if label in words.TOTALS:
-        return bare or not label.isascii() or (last and len(labels) == 1) or _adds_up(row, figures, above)
-    named = any(re.search(rf"^{word}\b|\b{word}$" if word.isascii() else f"^{word}|{word}$", label) for word in words.TOTALS)
-    return named and ((bare and last) or _adds_up(row, figures, above))
+    if any(name in words.TOTALS for name in names):
+        return bare or (last and len(labels) == 1) or _adds_up(row, figures, above)
+    if not any(_names_total(name) for name in names) or not (bare or _described(row) == 1):
+        return False
+    # A sum over more rows than are remembered cannot be checked.
+    return (last and bare and len(above) == above.maxlen) or _adds_up(row, figures, above)
+
+
+def is_named_total(row: Row) -> bool:
+    """A row of figures whose only label says "total", whether or not it adds up."""
+    labels = [cell.strip().lower() for cell in row if kind_of(cell) == "text"]
+    return len(labels) == 1 and "number" in map(kind_of, row) and _names_total(_without_remarks(labels[0]))
+
+
+def _without_remarks(label: str) -> str:
+    label = re.sub(r"[(（].*[)）]|[:：*]", "", label).strip()
+    return label if label.isascii() else "".join(label.split())
+
+
+def _described(row: Row) -> int:
+    return sum(kind_of(cell) in ("text", "date") for cell in row)
+
+
+def _names_total(label: str) -> bool:
+    return any(
+        re.search(rf"^{word}\b|\b{word}$" if word.isascii() else f"^{word}|{word}$", label) for word in words.TOTALS
+    )
 
 
 def _value(cell: str) -> Decimal:
@@ -48,7 +71,7 @@ def _value(cell: str) -> Decimal:
 
 
 def _averages(row: Row, figures: list[int], above: Sequence[Row]) -> bool:
-    """An average lies among its values; that is all that its rounding lets us check."""
+    """It may be rounded to a whole number."""
     columns = [([_value(other[index]) for other in above], _value(row[index])) for index in figures]
     return all(abs(sum(values) / len(values) - value) <= 1 for values, value in columns)
 

@@ -31,8 +31,18 @@ SAME_UNIT = {"元": "¥", "rmb": "¥", "cny": "¥", "美元": "$", "usd": "$", "
 
 # Powers of ten. Lone letters are left out: 5m may be metres or minutes.
 MAGNITUDES = {
-    **{"千": 3, "万": 4, "萬": 4, "百万": 6, "百萬": 6, "千万": 7, "千萬": 7, "亿": 8, "億": 8},
-    **{"thousand": 3, "million": 6, "billion": 9},
+    "千": 3,
+    "万": 4,
+    "萬": 4,
+    "百万": 6,
+    "百萬": 6,
+    "千万": 7,
+    "千萬": 7,
+    "亿": 8,
+    "億": 8,
+    "thousand": 3,
+    "million": 6,
+    "billion": 9,
 }
 
 MONTHS = (

@@ -77,7 +77,9 @@ def _typings(names: list[str], profiles: list[Profile], options: ReadOptions, us
     orders = {order for profile in typed for order in profile.orders.shown}
     return [
         profile.typing(
-            name, profile.marks.side(options.decimal, marks, usual_mark), profile.orders.side(options.date_order, orders)
+            name,
+            profile.marks.side(options.decimal, marks, usual_mark),
+            profile.orders.side(options.date_order, orders),
         )
         for name, profile in zip(names, profiles, strict=True)
     ]

@@ -1,0 +1,105 @@
+import sqlite3
+from contextlib import closing
+from datetime import date
+
+import openpyxl
+import pytest
+
+from groundwell.connectors.formats import decoding
+from groundwell.core.documents import ForeignKey
+from groundwell.core.errors import Unreadable
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'name,amount\n"Ray, Bob","1,200.5"\nAnn,3\n',
+        "name;amount\r\nRay, Bob;1.200,5\r\nAnn;3\r\n",
+        "sep=|\nname|amount\nRay, Bob|1200.5\nAnn|3",
+        "name\tamount\rRay, Bob\t1200.5\rAnn\t3\r".encode("utf-16"),
+        '\ufeffReport\n\nname, amount\n"Ray, Bob", 1200.5\nAnn, 3\nTotal: 2\n',
+    ],
+)
+def test_csv_dialects(load, records, content):
+    (table,) = load("a.csv", content).tables
+    assert table.shape.part is None
+    assert records(table) == [{"name": "Ray, Bob", "amount": 1200.5}, {"name": "Ann", "amount": 3}]
+
+
+def test_a_single_column(load, records):
+    assert records(load("a.csv", "price\n1,5\n2,25\n").tables[0]) == [{"price": 1.5}, {"price": 2.25}]
+    assert records(load("a.csv", "name\nAnn\nBob Ray\n").tables[0]) == [{"name": "Ann"}, {"name": "Bob Ray"}]
+
+
+def test_gbk_first_met_late(load, records, monkeypatch):
+    monkeypatch.setattr(decoding, "SAMPLE_BYTES", 1000)
+    text = "退款将在七个工作日内退回原来的付款账户"
+    (table,) = load("a.csv", ("id,note\n" + "1,fine\n" * 300 + f"2,{text}\n" * 5).encode("gbk")).tables
+    assert records(table)[-1] == {"id": 2, "note": text}
+
+
+def test_an_open_quote_does_not_swallow_rows_silently(load):
+    with pytest.raises(Unreadable, match="never closed"):
+        load("a.csv", 'a,b\n1,"x\n2,y\n3,z\n')
+
+
+def test_workbook(load, folder, records):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.title = "Sales"
+    for row in (
+        ["Sales by region"],
+        ["Region", "Day", "Amount", None, "Code"],
+        [None, None, "Net", "Tax"],
+        ["East", date(2026, 1, 2), 1.234, 0.1 + 0.2, "007"],
+        [None, date(2026, 1, 3), 5, 1, "008"],
+        [],
+        ["Item", "Count"],
+        ["Nut", 5],
+    ):
+        sheet.append(row)
+    for cells in ("A1:E1", "A2:A3", "B2:B3", "C2:D2", "E2:E3", "A4:A5"):
+        sheet.merge_cells(cells)
+    book.create_sheet("Empty")
+    book.create_sheet("About").append(["Exported from the ledger."])
+    book.save(folder / "a.xlsx")
+    document = load("a.xlsx", decimal=",")
+    assert [(table.shape.part, table.shape.sheet) for table in document.tables] == [
+        ("Sales 1", "Sales"),
+        ("Sales 2", "Sales"),
+    ]
+    assert records(document.tables[0]) == [
+        {"Region": "East", "Day": date(2026, 1, 2), "Amount Net": 1.234, "Amount Tax": 0.3, "Code": "007"},
+        {"Region": "East", "Day": date(2026, 1, 3), "Amount Net": 5, "Amount Tax": 1, "Code": "008"},
+    ]
+    assert records(document.tables[1]) == [{"Item": "Nut", "Count": 5}]
+    assert document.blocks[-1].text == "Exported from the ledger."
+
+
+SHOP = """
+CREATE TABLE People (id INTEGER PRIMARY KEY, age TEXT, zip TEXT, born TEXT, photo BLOB);
+CREATE TABLE "my orders" (who INT REFERENCES people, total REAL, gone INT REFERENCES nowhere (id));
+INSERT INTO People VALUES (9007199254740993, '41', '00123', '1985-01-02', x'00'), (2, '', '10115', NULL, NULL);
+INSERT INTO "my orders" VALUES (2, 1.234, NULL);
+"""
+
+
+@pytest.mark.parametrize(("journal", "left_open"), [("delete", False), ("wal", False), ("wal", True)])
+def test_sqlite(load, folder, records, journal, left_open):
+    with closing(sqlite3.connect(folder / "a #1.db")) as database:
+        database.executescript(f"PRAGMA journal_mode = {journal}; {SHOP}")
+        if not left_open:
+            database.close()
+        before = {path: path.stat().st_mtime_ns for path in folder.iterdir()}
+        people, orders = load("a #1.db").tables
+        assert {path: path.stat().st_mtime_ns for path in folder.iterdir()} == before
+    assert records(people) == [
+        {"id": 2, "age": None, "zip": "10115", "born": None, "photo": None},
+        {"id": 9007199254740993, "age": 41, "zip": "00123", "born": date(1985, 1, 2), "photo": None},
+    ]
+    assert (people.shape.primary_key, people.shape.notes) == (
+        ("id",),
+        ('Binary values in column "photo" are left out.',),
+    )
+    assert (orders.shape.part, records(orders)) == ("my orders", [{"who": 2, "total": 1.234, "gone": None}])
+    assert orders.shape.foreign_keys == (ForeignKey(column="who", table="People", to="id"),)
