@@ -1,7 +1,7 @@
 """The unit of retrieval."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from .text.normal import width
@@ -28,6 +28,12 @@ class Passage:
     """The names that it describes: its headings, its file's name, the name that it opens with."""
     links: tuple[str, ...] = ()
     """The sources that it links to."""
+    indexed: str = field(default="", compare=False, repr=False)
+    """Its keyword terms, once it is stored."""
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(self.indexed.split())
 
     @cached_property
     def digest(self) -> str:

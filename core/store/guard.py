@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from ..errors import UsageError
 
-MAX_SQL_LENGTH = 20_000
+MAX_SQL_LENGTH = 200_000
 _QUERIES = (exp.Query, exp.Pivot, exp.Values, exp.Describe, exp.Summarize)
 _WRITES = (exp.DML, exp.DDL, exp.Command, exp.Into, exp.Drop, exp.Alter, exp.Set, exp.Pragma)
 # Table functions that make rows from their arguments alone.

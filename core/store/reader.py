@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from ..errors import UsageError
 from ..models.runtimes import Vectors
 from ..passages import Passage
 from ..text.sentences import Span
@@ -27,9 +28,16 @@ class Reader:
         return Reader(self._store, self._manifest, {name: self.sources[name] for name in names if name in self.sources})
 
     @property
-    def embedder(self) -> str | None:
-        """The model that made the vectors, if there are any."""
-        return self._manifest.vectors and self._manifest.vectors.embedder
+    def has_vectors(self) -> bool:
+        return self._manifest.vectors is not None
+
+    def require_embedder(self, embedder: str) -> None:
+        """Vectors of two models cannot be compared, even when they have the same width."""
+        if (vectors := self._manifest.vectors) and vectors.embedder != embedder:
+            raise UsageError(
+                f"The store's vectors are from {vectors.embedder}, but the settings name {embedder}. "
+                "Restore the setting, or index into another --store."
+            )
 
     def lacking_vectors(self) -> list[str]:
         vectors = self._manifest.vectors

@@ -12,7 +12,8 @@ from ..text.names import anchors, mentions, name_key
 from ..text.terms import terms
 
 PASSAGES = "passages"
-STORED = ["uid", "text", "headings", "header", "page", "line", "about", "links"]
+_FIELDS = ("text", "headings", "header", "page", "line", "about", "links")
+STORED = ["uid", "terms", *_FIELDS]
 KEYWORD_COLUMNS = ("terms", "anchors", "mentions")
 # A passage's uid is its source's key and, in these low bits, its ordinal.
 ORDINAL_BITS = 24
@@ -44,9 +45,10 @@ def file_words(source: str) -> str:
 
 def passage_row(passage: Passage) -> dict[str, Any]:
     """All but the keys, which are given out under the writer's lock."""
+    own = terms(passage.shown)
     return {
-        **{name: getattr(passage, name) for name in STORED[1:]},
-        "terms": " ".join(terms(passage.shown) + sorted(set(terms(file_words(passage.source))) - set(terms(passage.context)))),
+        **{name: getattr(passage, name) for name in _FIELDS},
+        "terms": " ".join(own + sorted(set(terms(file_words(passage.source))) - set(own))),
         "anchors": " ".join(sorted({anchor for name in passage.about for anchor in anchors(name)})),
         "mentions": " ".join(sorted({name_key(name) for name in mentions(passage.shown)})),
     }
@@ -63,6 +65,7 @@ def passage_of(row: dict[str, Any], source: str) -> Passage:
         line=row["line"],
         about=tuple(row["about"]),
         links=tuple(row["links"]),
+        indexed=row["terms"],
     )
 
 

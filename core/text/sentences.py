@@ -42,6 +42,11 @@ def packed(text: str, spans: list[Span], limit: int) -> list[Span]:
     return joined
 
 
+def leads_in(text: str) -> bool:
+    """Whether it says nothing without what follows: a question, or the line before a list."""
+    return text.rstrip("*_ \n").endswith(("?", "？", ":", "："))
+
+
 def _abbreviated(before: str) -> bool:
     """Whether a full stop after this ends an initial, an abbreviation or a list's number."""
     word = _LAST_WORD.findall(before)[0]

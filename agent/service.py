@@ -1,0 +1,150 @@
+"""Builds the parts for one folder, keeps its store current, and runs tools within a Scope."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from cachetools import LRUCache
+
+from ..connectors.files import list_files
+from ..connectors.sync import sync
+from ..connectors.vectors import fill_vectors
+from ..core.errors import ModelUnavailable, UsageError
+from ..core.access import Access
+from ..core.models.library import Models
+from ..core.progress import Progress, silent
+from ..core.scope import Scope, Visible, resolve
+from ..core.settings import Settings, load_settings, settings_files
+from ..core.store.manifest import Manifest
+from ..core.store.reader import Reader
+from ..core.store.sql import SqlRunner
+from ..core.store.store import Store, default_location
+from ..tools.catalog import Catalog
+from ..tools.toolbox import Arguments, Result, Tool, Toolbox
+
+# About eight seconds of embedding on two cores. With more pending, a one-shot call answers from keywords.
+INLINE_WIDTH = 120_000
+SCOPES_KEPT = 64
+
+
+@dataclass(frozen=True)
+class _View:
+    manifest: Manifest
+    settings: Settings
+    visible: Visible
+    reader: Reader
+    catalog: Catalog
+
+
+class Service:
+    """Thread-safe. Nothing is read or loaded until it is needed."""
+
+    def __init__(
+        self, folder: Path, store: Path | None = None, config: Path | None = None, progress: Progress = silent
+    ) -> None:
+        self.folder = folder.expanduser().resolve()
+        if not self.folder.is_dir():
+            raise UsageError(f"{folder} is not a folder. Name one that holds documents or tables.")
+        self._config = config and config.expanduser().resolve()
+        self._settings_files = settings_files(self.folder, self._config)
+        self._settings: tuple[object, Settings] | None = None
+        settings = self.settings()
+        if settings.sources or settings.llm:
+            raise UsageError("This version cannot use [[sources]] or [llm]. Remove them from the settings.")
+        location = Path(store or settings.store or default_location(self.folder)).expanduser().resolve()
+        if self.folder.is_relative_to(location):
+            raise UsageError(f"The store {location} would hold the folder itself. Give --store a folder of its own.")
+        self.store = Store(location)
+        self.models = Models(settings.models, progress)
+        self.progress = progress
+        self._sql = SqlRunner()
+        self._syncing = threading.Lock()
+        self._lock = threading.Lock()
+        self._views: LRUCache[Scope, _View] = LRUCache(SCOPES_KEPT)
+
+    def settings(self) -> Settings:
+        """As the files stand now, so a changed rule holds from the next request."""
+        stamp = [path.read_bytes() if path.is_file() else None for path in self._settings_files]
+        if not self._settings or self._settings[0] != stamp:
+            self._settings = stamp, load_settings(self.folder, self._config)
+        return self._settings[1]
+
+    def check_user(self, user: str | None) -> None:
+        Access(self.settings(), user)
+
+    def sync(self, progress: Progress) -> int:
+        """Pick up added, changed and deleted files. Gives how many there are."""
+        with self._syncing:
+            settings = self.settings()
+            entries = list_files(self.folder, settings.exclude, [self.store.location, *self._settings_files])
+            return sync(entries, self.store, settings, self.models, progress)
+
+    def embed(self, progress: Progress) -> None:
+        """Complete the vectors, and have the rerankers ready for the first question."""
+        fill_vectors(self.store, self.models, progress)
+        if self.store.manifest().vectors:
+            self.models.prepare()
+
+    def refresh(self, *, vectors: bool) -> None:
+        """What a one-shot call does first: sync, and embed if that is quick and the tool can use it."""
+        self.sync(self.progress)
+        if vectors:
+            try:
+                fill_vectors(self.store, self.models, self.progress, at_most=INLINE_WIDTH)
+            except ModelUnavailable:
+                # The result's notes say why, and keywords answer meanwhile.
+                return
+
+    def toolbox(self, scope: Scope, progress: Progress = silent, *, reading: bool = False) -> Toolbox:
+        view = self._view(scope)
+        if not view.manifest.sources and not reading:
+            raise UsageError(f"{self.folder} holds no files to read. Add some, or name another folder.")
+        return Toolbox(
+            scope=scope,
+            visible=view.visible,
+            reader=view.reader,
+            catalog=view.catalog,
+            models=self.models,
+            settings=view.settings,
+            progress=progress,
+            on_day=lambda day: self.toolbox(Scope(scope.user, day), progress, reading=reading),
+            reading=reading,
+        )
+
+    def run(
+        self,
+        tool: Tool[Arguments, Result],
+        arguments: Arguments,
+        user: str | None,
+        progress: Progress = silent,
+        *,
+        reading: bool = False,
+    ) -> Result:
+        scope = Scope(user, getattr(arguments, "as_of", None) or date.today())
+        return tool.run(self.toolbox(scope, progress, reading=reading), arguments)
+
+    def call(self, tool: Tool[Arguments, Result], given: Mapping[str, Any], user: str | None) -> Result:
+        """A one-shot call: check it, pick up changed files, and run it."""
+        arguments = tool.parse(given)
+        self.check_user(user)
+        self.refresh(vectors=tool.searches)
+        return self.run(tool, arguments, user, self.progress)
+
+    def close(self) -> None:
+        self._sql.close()
+
+    def _view(self, scope: Scope) -> _View:
+        manifest, settings = self.store.manifest(), self.settings()
+        with self._lock:
+            old = self._views.get(scope)
+            if old and old.manifest is manifest and old.settings is settings:
+                return old
+            visible = resolve(scope, manifest, settings, self.store.tables_folder)
+            same_tables = old and old.visible.tables == visible.tables
+            catalog = old.catalog if old and same_tables else Catalog(visible.tables, self._sql)
+            view = _View(manifest, settings, visible, Reader(self.store, manifest, visible.texts), catalog)
+            self._views[scope] = view
+            return view

@@ -1,0 +1,150 @@
+"""Cutting a document into passages."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import unquote
+
+import numpy as np
+
+from ..core.documents import Block, Document
+from ..core.models.runtimes import Vectors
+from ..core.passages import Passage
+from ..core.store.rows import file_words
+from ..core.text.names import opening_name
+from ..core.text.normal import width
+from ..core.text.sentences import Span, leads_in, packed, sentences
+
+# Five passages of this width stay under 5,000 tokens in either language.
+MAX_WIDTH = 1800
+# List items, table rows and one-line paragraphs are gathered up to this width.
+GATHERED_WIDTH = 700
+SHORT_WIDTH = 130
+# For the two methods that ignore structure.
+FIXED_WIDTH = 1000
+TOPIC_BREAK_QUANTILE = 0.2
+# A longer heading is a sentence, not a name that anything would mention.
+MAX_NAME_WIDTH = 100
+
+Cutter = Callable[[str], list[Span]]
+
+
+@dataclass(frozen=True)
+class _Group:
+    headings: tuple[str, ...]
+    blocks: list[Block]
+
+
+def by_structure(source: str, document: Document) -> list[Passage]:
+    """A passage is a paragraph, a question with its answer, a run of list items or table rows, or a definition."""
+    return _passages(source, _groups(document, _belongs), _evenly)
+
+
+def by_size(source: str, document: Document) -> list[Passage]:
+    return _passages(source, _pages(document), lambda text: packed(text, sentences(text, 100), FIXED_WIDTH))
+
+
+def by_topic(source: str, document: Document, embed: Callable[[Sequence[str]], Vectors]) -> list[Passage]:
+    """Cuts where neighbouring sentences are least alike."""
+
+    def cut(text: str) -> list[Span]:
+        spans = sentences(text, FIXED_WIDTH)
+        if len(spans) < 3:
+            return packed(text, spans, MAX_WIDTH)
+        vectors = embed([text[start:end] for start, end in spans])
+        alike = (vectors[:-1] * vectors[1:]).sum(axis=1)
+        breaks = [0, *(np.flatnonzero(alike < np.quantile(alike, TOPIC_BREAK_QUANTILE)) + 1), len(spans)]
+        return [span for i in range(len(breaks) - 1) for span in packed(text, spans[breaks[i] : breaks[i + 1]], MAX_WIDTH)]
+
+    return _passages(source, _pages(document), cut)
+
+
+def _pages(document: Document) -> Iterator[_Group]:
+    """With all structure but the title and the pages flattened."""
+    flat = tuple(Block(block.text, page=block.page, line=block.line, links=block.links) for block in document.blocks)
+    return _groups(replace(document, blocks=flat), lambda blocks, block: block.page == blocks[0].page)
+
+
+def _groups(document: Document, belongs: Callable[[list[Block], Block], bool]) -> Iterator[_Group]:
+    path: list[Block] = []
+    blocks: list[Block] = []
+
+    def group(blocks: list[Block], path: list[Block]) -> _Group:
+        names = [" ".join(text.split()) for text in (document.title, *(heading.text for heading in path))]
+        return _Group(tuple(dict.fromkeys(name for name in names if name)), blocks)
+
+    given = [block for block in document.blocks if block.text.strip()]
+    for block, following in zip(given, [*given[1:], None], strict=False):
+        if blocks and (block.kind == "heading" or not belongs(blocks, block)):
+            yield group(blocks, path)
+            blocks = []
+        if block.kind != "heading":
+            blocks.append(block)
+            continue
+        path = [heading for heading in path if heading.level < block.level]
+        # A heading with nothing under it on its page would otherwise be in no passage, or be cited by the wrong page.
+        if not following or following.page != block.page or (following.kind == "heading" and following.level <= block.level):
+            yield group([block], path)
+        path.append(block)
+    if blocks:
+        yield group(blocks, path)
+
+
+def _belongs(blocks: list[Block], block: Block) -> bool:
+    last = blocks[-1]
+    if block.page != last.page or block.header != last.header:
+        return False
+    if leads_in(last.text) and last.kind == "paragraph" and len(blocks) == 1:
+        return True
+    size = sum(width(each.text) for each in blocks)
+    if block.kind != last.kind or size + width(block.text) > GATHERED_WIDTH:
+        return False
+    if block.kind == "row":
+        return True
+    # An entry of a directory or glossary stands alone, so that a link to its name leads to it and no other.
+    if opening_name(block.text) or opening_name(blocks[0].text) or leads_in(block.text.partition("\n")[0]):
+        return False
+    return block.kind == "item" or size < SHORT_WIDTH
+
+
+def _evenly(text: str) -> list[Span]:
+    """As few parts as fit, of about one size."""
+    parts = -(-width(text) // MAX_WIDTH)
+    if parts == 1:
+        return [(0, len(text))]
+    return packed(text, sentences(text, MAX_WIDTH // 3), min(MAX_WIDTH, int(1.2 * width(text) / parts)))
+
+
+def _passages(source: str, groups: Iterator[_Group], cut: Cutter) -> list[Passage]:
+    passages: list[Passage] = []
+    for group in groups:
+        first = group.blocks[0]
+        text = _joined(group.blocks)
+        targets = (_target(source, link) for block in group.blocks for link in block.links)
+        links = tuple(dict.fromkeys(target for target in targets if target))
+        for start, end in cut(text):
+            names = [file_words(source), *group.headings, None if start else opening_name(text)]
+            about = tuple(dict.fromkeys(name for name in names if name and width(name) <= MAX_NAME_WIDTH))
+            line = first.line and first.line + text.count("\n", 0, start)
+            place = (group.headings, first.header, first.page, line)
+            passages.append(Passage(source, len(passages), text[start:end], *place, about, links))
+    return passages
+
+
+def _joined(blocks: list[Block]) -> str:
+    """With the source's own line breaks between them, so that any part's lines can be counted."""
+    parts = [blocks[0].text]
+    for before, block in zip(blocks, blocks[1:], strict=False):
+        breaks = 1 if block.kind in ("item", "row") else 2
+        if before.line and block.line:
+            breaks = max(1, block.line - before.line - before.text.count("\n"))
+        parts += ["\n" * breaks, block.text]
+    return "".join(parts)
+
+
+def _target(source: str, link: str) -> str | None:
+    """The source that a hyperlink names, if it stays in the folder."""
+    path = unquote(link.partition("#")[0].partition("?")[0])
+    if not path or ":" in path:
+        return None
+    return posixpath.normpath(posixpath.join(posixpath.dirname(source), path)).lstrip("/")

@@ -1,0 +1,50 @@
+"""The dates of validity that a document states in its opening lines."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from datetime import date
+
+from ..core.documents import Block, ReadOptions, Validity
+from ..core.errors import Unreadable
+from ..core.text.normal import fold
+from ..core.text.words import alternatives
+from .tables.dates import read_date
+
+# A date further in belongs to something that the document discusses.
+OPENING_LENGTH = 700
+_LONGEST_DATE = 30
+# A label opens a line, a sentence or a cell. Inside a sentence it is about something else.
+_OPENS = r"(?:^|[|;,.(。]|\s\s|(?<=[\d日])\s)[\s*_>#-]*"
+_BETWEEN = r"[\s*_:|]*"
+
+
+def stated_validity(blocks: Sequence[Block], options: ReadOptions) -> Validity | None:
+    lines = dict.fromkeys(part for block in blocks[:30] for part in (block.header, block.text) if part)
+    opening = fold(unicodedata.normalize("NFKC", "\n".join(lines)[:OPENING_LENGTH]))
+    start, rest = _date_after(_OPENS + alternatives("starts"), opening, options)
+    end = _date_after(_OPENS + alternatives("ends"), opening, options)[0]
+    if start and not end:
+        end = _date_after(r"\A\s*" + alternatives("through"), rest, options)[0]
+    if not start and not end:
+        return None
+    version = re.search(_OPENS + alternatives("version") + _BETWEEN + r"(v?\d[\w.]*\w|v?\d)", opening, re.M)
+    return Validity(version=version and version[1], effective_from=start, effective_to=end)
+
+
+def _date_after(label: str, text: str, options: ReadOptions) -> tuple[date | None, str]:
+    """The date that follows a label, and the text after it."""
+    for match in re.finditer(label + _BETWEEN + r"(?=[^\n]{0,22}\d)", text, re.M):
+        rest = text[match.end() :]
+        for length in range(min(len(rest), _LONGEST_DATE), 5, -1):
+            if rest[length : length + 1].isdigit() or not (moment := read_date(rest[:length])):
+                continue
+            readings = {"dmy": moment.dmy, "mdy": moment.mdy}
+            days = {day.date() for order, day in readings.items() if day and options.date_order in (None, order)}
+            if len(days) != 1:
+                raise Unreadable(
+                    f"Its date of validity, {rest[:length].strip()}, could be day first or month first. "
+                    "Write it as YYYY-MM-DD, or give it under [[dates]] in the settings."
+                )
+            return days.pop(), rest[length:]
+    return None, ""

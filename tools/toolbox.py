@@ -1,0 +1,114 @@
+"""What a tool is, and what it is given to work with."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
+
+from ..core.errors import UsageError
+from ..core.models.library import Models
+from ..core.passages import Passage
+from ..core.progress import Progress
+from ..core.records import Record
+from ..core.scope import Scope, Visible
+from ..core.settings import Settings, explain
+from ..core.store.reader import Reader
+from .catalog import Catalog
+
+MAX_QUESTION_LENGTH = 4_000
+# Clients warn of results much over 5,000 tokens. A token is about four letters, or one Chinese character.
+RESULT_WIDTH = 10_000
+
+
+def _iso_date(value: object) -> object:
+    """Left alone, pydantic would read 2026 or 20260301 as seconds since 1970."""
+    try:
+        return value if value is None or isinstance(value, date) else date.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError("write the date as YYYY-MM-DD") from None
+
+
+def _not_blank(value: object) -> object:
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("it is empty; say what you are looking for")
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+Wording = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=MAX_QUESTION_LENGTH), BeforeValidator(_not_blank)
+]
+AsOf = Annotated[
+    date | None,
+    BeforeValidator(_iso_date),
+    Field(description="YYYY-MM-DD. Use the documents in force on that day instead of today's."),
+]
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    """One request's view of the store. It is already cut to the Scope, so no tool decides who may see what."""
+
+    scope: Scope
+    visible: Visible
+    reader: Reader
+    catalog: Catalog
+    models: Models
+    settings: Settings
+    progress: Progress
+    on_day: Callable[[date], "Toolbox"]
+    """The same caller's view on another day."""
+    reading: bool = False
+    """Whether files are still being read for the first time."""
+
+    def notes(self) -> list[str]:
+        """What makes results less than complete just now."""
+        notes = ["Files are still being read, so some are not searched yet."] if self.reading else []
+        if not self.models.faults and (lacking := len(self.reader.lacking_vectors())):
+            notes.append(
+                f"{lacking:,} of the sources have no vectors yet and were searched by keywords only. "
+                "`groundwell index` completes them; a running server does so by itself."
+            )
+        return notes + self.models.faults
+
+    def title_of(self, passage: Passage) -> str:
+        return self.visible.texts[passage.source].title
+
+    def url_of(self, passage: Passage) -> str:
+        return self.visible.texts[passage.source].url + (f"#page={passage.page}" if passage.page else "")
+
+    def edition_of(self, source: str) -> dict[str, Any]:
+        """Its `version` and `effective_from`, where it has them."""
+        validity = self.visible.validity.get(source)
+        return validity.model_dump(mode="json", include={"version", "effective_from"}) if validity else {}
+
+
+Arguments = TypeVar("Arguments", bound=Record)
+Result = TypeVar("Result", bound=Record)
+
+
+@dataclass(frozen=True)
+class Tool(Generic[Arguments, Result]):
+    """The one definition that the agent, MCP, the command line and the Python API all present."""
+
+    name: str
+    description: str
+    arguments: type[Arguments]
+    result: type[Result]
+    run: Callable[[Toolbox, Arguments], Result]
+    searches: bool = False
+    """Whether it uses vectors, and so is worth a short wait for them."""
+
+    def parse(self, given: Mapping[str, Any]) -> Arguments:
+        """A null stands for an argument left out."""
+        try:
+            return self.arguments.model_validate({key: value for key, value in given.items() if value is not None})
+        except ValidationError as error:
+            raise UsageError(f"Wrong argument for {self.name}: {explain(error)}.") from None
+
+
+def offset_of(cursor: str | None) -> int:
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
+        raise UsageError("That cursor is not valid. Pass the `next_cursor` of the previous result unchanged.")
+    return int(cursor or 0)
