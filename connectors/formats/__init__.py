@@ -23,10 +23,10 @@ _FORMATS = {
     "workbook": ".xlsx .xlsm .xlsb .xls .ods",
     "sqlite": ".sqlite .sqlite3 .db .db3",
     "code": (
-        ".py .pyi .js .jsx .mjs .cjs .ts .tsx .vue .svelte .java .kt .kts .scala .groovy .gradle .go .rs .c .h .cc .cpp "
-        ".cxx .hpp .cs .swift .m .rb .php .pl .lua .r .jl .dart .ex .exs .erl .hs .ml .clj .zig .sh .bash .zsh .ps1 "
-        ".bat .sql .css .scss .less .proto .graphql .tf .cmake .mk .toml .yaml .yml .json .jsonc .xml .ini .cfg .conf "
-        ".properties makefile gnumakefile dockerfile containerfile justfile jenkinsfile gemfile rakefile procfile"
+        ".py .pyi .js .jsx .mjs .cjs .ts .tsx .vue .svelte .java .kt .kts .scala .groovy .gradle .go .rs .c .h .cc "
+        ".cpp .cxx .hpp .cs .swift .m .rb .php .pl .lua .r .jl .dart .ex .exs .erl .hs .ml .clj .zig .sh .bash .zsh "
+        ".ps1 .bat .sql .css .scss .less .proto .graphql .tf .cmake .mk .toml .yaml .yml .json .jsonc .xml .ini .cfg "
+        ".conf .properties makefile gnumakefile dockerfile containerfile justfile jenkinsfile gemfile rakefile"
     ),
 }
 

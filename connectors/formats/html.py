@@ -1,5 +1,6 @@
 """HTML: a page's main content, without its navigation, scripts and styles."""
 
+import itertools
 import re
 from pathlib import Path
 from typing import Literal
@@ -39,7 +40,9 @@ def read_markup(markup: str, options: ReadOptions) -> Document:
         return Document()
     title = one_line(root.findtext("head/title") or "")
     for element in [element for element in root.iter() if _is_furniture(element)]:
-        element.clear(keep_tail=True)
+        tail = element.tail
+        element.clear()
+        element.tail = tail
     page = _Page(options)
     mains = [element for element in root.iter() if element.tag == "main" or element.get("role") == "main"]
     page.walk(mains[0] if len(mains) == 1 and _text(mains[0]) else root)
@@ -174,7 +177,7 @@ def _without_spacers(grid: list[list[str]], spans: list[tuple[int, range]]) -> l
     """Financial reports give $, ) and % cells of their own. They rejoin their number, and labels move over it."""
     for row in grid:
         used = [index for index, cell in enumerate(row) if cell]
-        for index, following in zip(used, used[1:], strict=False):
+        for index, following in itertools.pairwise(used):
             if row[index] in ("$", "€", "£", "¥", "(", "$(") and re.match(r"[-–—(.\d]", row[following]):
                 row[index], row[following] = "", row[index] + row[following]
             elif row[following] in (")", "%", ")%", "%)") and row[index][-1:].isdigit():

@@ -1,5 +1,6 @@
 """PDF: liteparse lays each page out as blocks, and this module mends them into prose and tables."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -80,11 +81,12 @@ def _parse(path: Path) -> ParseResult:
     if start < 0:
         raise Unreadable("It is not a PDF. Give it the suffix of its real format, or fetch it again.")
     try:
-        return parser.parse(data[start:])
+        result: ParseResult = parser.parse(data[start:])
     except ParseError as error:
         if "password" in str(error).lower():
             raise Unreadable("It is encrypted. Save a copy without the password.") from error
         raise Unreadable(f"It is damaged ({error}). Export or fetch it again.") from error
+    return result
 
 
 def _parts(pages: list[ParsedPage]) -> list[Block | _Grid]:
@@ -171,7 +173,7 @@ def _is_prose(rows: list[list[str]]) -> bool:
     if len(rows) < 2:
         return not any(kind_of(cell) == "number" for row in rows for cell in row)
     firsts = [row[0] for row in rows]
-    if all(map(str.isdecimal, firsts)) and all(int(b) - int(a) == 1 for a, b in zip(firsts, firsts[1:], strict=False)):
+    if all(map(str.isdecimal, firsts)) and all(int(b) - int(a) == 1 for a, b in itertools.pairwise(firsts)):
         return all(kind_of(cell) != "number" for row in rows for cell in row[1:])
     lines = [" ".join(filter(None, row)) for row in rows]
     wordy = all(kind_of(cell) in ("text", "empty") for row in rows[1:] for cell in row[1:])

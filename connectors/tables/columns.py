@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from decimal import Decimal
 from typing import Any
 
 import pyarrow as pa
@@ -133,7 +134,7 @@ class Profile:
     def _see_number(self, cell: str, number: Number) -> None:
         self.marks.see(cell, {".": number.point, ",": number.comma})
         self._units.add(number.unit)
-        value = number.point or number.comma or 0
+        value = number.point or number.comma or Decimal()
         settled = None in (number.point, number.comma) or number.point == number.comma
         whole = not settled or (value == int(value) and abs(value) < 2**63)
         self._types.add("BIGINT" if whole and not number.fractional else "DOUBLE")

@@ -1,5 +1,6 @@
 """Finds the header among a table's first rows, and names the columns."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,7 +45,7 @@ def find_header(rows: Sequence[Row], marked: bool = False) -> Header | None:
     wide = [index for index, size in enumerate(sizes) if size >= min(width, 2) and 2 * size >= width]
     body = [rows[index] for index in _first_run(wide, sizes)]
     kinds = column_kinds(body[1:] if len(body) < 4 else body[len(body) // 4 :]) or column_kinds(body)
-    kinds = dict.fromkeys((index for row in body for index in filled(row)), "empty") | kinds
+    kinds = {index: kinds.get(index, "empty") for row in body for index in filled(row)}
     data = next((index for index in wide if index >= marked and _is_data(rows[index], kinds)), None)
     main = _main_row(rows, wide, data, kinds) if data is not None else _first_label_row(rows, wide, sizes, marked)
     if main is None:
@@ -86,7 +87,7 @@ def _is_data(row: Row, kinds: dict[int, Kind]) -> bool:
 
 def _first_label_row(rows: Sequence[Row], wide: list[int], sizes: list[int], marked: bool) -> int:
     """With no figures to go by, the header is the first wide row, unless it is a short line set off by a gap."""
-    for index, following in zip(wide, wide[1:], strict=False):
+    for index, following in itertools.pairwise(wide):
         apart = 0 in sizes[index:following] and sizes[index] < sizes[following]
         if marked or not (apart or _is_field(rows[index]) or 2 * sizes[index] <= sizes[following]):
             return index

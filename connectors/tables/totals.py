@@ -73,7 +73,7 @@ def _value(cell: str) -> Decimal:
 def _averages(row: Row, figures: list[int], above: Sequence[Row]) -> bool:
     """It may be rounded to a whole number."""
     columns = [([_value(other[index]) for other in above], _value(row[index])) for index in figures]
-    return all(abs(sum(values) / len(values) - value) <= 1 for values, value in columns)
+    return all(abs(sum(values, Decimal()) / len(values) - value) <= 1 for values, value in columns)
 
 
 def _adds_up(row: Row, figures: list[int], above: Sequence[Row]) -> bool:

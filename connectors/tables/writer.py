@@ -17,13 +17,22 @@ from .header import distinct
 
 # Cells held at once: some tens of megabytes as Python strings.
 BATCH_CELLS = 500_000
+# Rows are turned into columns this many at a time, so that they die young and cost the garbage collector nothing.
+TURNED_ROWS = 200
 
 
-def batches(rows: Iterable[Sequence[Any]], width: int) -> Iterator[list[Sequence[Any]]]:
+def batches(rows: Iterable[Sequence[Any]], width: int) -> Iterator[list[list[Any]]]:
     """Runs of rows, each turned into its columns."""
     remaining = iter(rows)
-    while batch := list(islice(remaining, max(1, BATCH_CELLS // width))):
-        yield [[row[index] for row in batch] for index in range(width)]
+    columns: list[list[Any]] = [[] for _ in range(width)]
+    while few := list(islice(remaining, TURNED_ROWS)):
+        for column, cells in zip(columns, zip(*few, strict=True), strict=True):
+            column += cells
+        if len(columns[0]) * width >= BATCH_CELLS:
+            yield columns
+            columns = [[] for _ in range(width)]
+    if columns[0]:
+        yield columns
 
 
 def write_parquet(columns: Sequence[Column], arrays: Iterable[Sequence[Any]], scratch: Path) -> tuple[Path, int]:
