@@ -1,0 +1,66 @@
+"""Finds the cell values that a word may stand for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from rapidfuzz.distance import OSA
+
+from .plan import Field
+from .tokens import key, pieces
+from .vocabulary import vocabulary
+
+# Longer cells are prose, which nobody types out to filter by.
+LONGEST_VALUE = 80
+# A column with no more values than this holds categories. Only those are matched loosely: two people's names may
+# differ by a letter, two statuses do not.
+CATEGORIES = 60
+# One letter of a shorter word makes another word.
+SHORTEST_TYPO = 6
+# Enough of a column to see how its codes are written.
+SHAPE_SAMPLE = 200
+
+
+def shape(code: str) -> str:
+    return re.sub(r"\d+", "9", "".join(pieces(code)))
+
+
+class Cells:
+    """The values of one table's text columns."""
+
+    def __init__(self, columns: Mapping[Field, tuple[str, ...] | None]) -> None:
+        self.unlisted = [column for column, values in columns.items() if values is None]
+        """Columns with too many values to hold."""
+        self.values: dict[str, list[tuple[Field, str]]] = defaultdict(list)
+        """By sense."""
+        self.openings: dict[str, list[tuple[Field, str]]] = defaultdict(list)
+        """Categories, by the key of their first words."""
+        self.categories: dict[str, str] = {}
+        """The key of each."""
+        self.shapes: set[str] = set()
+        for column, values in columns.items():
+            for value in values or ():
+                if len(value) <= LONGEST_VALUE:
+                    self._add(column, value, categorical=len(values or ()) <= CATEGORIES)
+            self.shapes |= {shape(value) for value in (values or ())[:SHAPE_SAMPLE]}
+
+    def _add(self, column: Field, value: str, categorical: bool) -> None:
+        run = pieces(value)
+        sense = key(run)
+        if not sense:
+            return
+        self.values[sense].append((column, value))
+        if categorical and not any(piece[0].isdigit() for piece in run):
+            self.categories[value] = sense
+            # A lone letter is a word only where the column says so.
+            if len(sense) > 1 or not sense.isascii() or "gender" in column.concepts:
+                for concept in vocabulary().concepts.get(sense, ()):
+                    self.values[f"@{concept}"].append((column, value))
+            for end in range(1 if run[0].isascii() else 2, len(run)):
+                self.openings[key(run[:end])].append((column, value))
+
+    def misspelt(self, word: str) -> Iterator[tuple[Field, str]]:
+        if len(word) >= SHORTEST_TYPO:
+            for sense in set(self.categories.values()):
+                if OSA.distance(word, sense, score_cutoff=1) == 1:
+                    yield from self.values[sense]

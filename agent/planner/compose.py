@@ -1,0 +1,76 @@
+"""Reduces one reading of a question, rule by rule, and gathers what is left into a request."""
+
+from dataclasses import dataclass
+
+from . import conditions, terms
+from .joins import Filter
+from .marks import GLUE, NOUNS, Mark, Phrase
+from .plan import Order, Test, Unsound
+from .ranking import Ranking, read_orders, read_ranking, subject_of
+
+# Tags that may remain once every rule has run. Any other is a word whose meaning would be lost.
+_SETTLED = GLUE | NOUNS | {"term", "test", "group", "and", "stop", "list", "distinct", "both", "details"}
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What a reading asks for, before its tables are joined."""
+
+    phrase: Phrase
+    wanted: tuple[Filter, ...]
+    denied: tuple[tuple[Filter, ...], ...]
+    having: tuple[Test, ...]
+    tested: Mark | None
+    """The subject of `having`."""
+    ranking: Ranking | None
+    order: tuple[Order, ...]
+
+
+def compose(phrase: Phrase) -> Request:
+    terms.attach_columns(phrase)
+    conditions.absorb_value_columns(phrase)
+    conditions.gather_operands(phrase)
+    terms.read_wholes(phrase)
+    terms.read_grains(phrase)
+    terms.read_counts(phrase)
+    terms.read_aggregates(phrase)
+    terms.read_questions(phrase)
+    conditions.read_values(phrase)
+    conditions.read_periods(phrase)
+    conditions.read_numbers(phrase)
+    conditions.read_averages(phrase)
+    conditions.read_blanks(phrase)
+    conditions.read_alternatives(phrase)
+    order = read_orders(phrase)
+    terms.read_groups(phrase, "each")
+    ranking = read_ranking(phrase)
+    terms.read_groups(phrase, "by")
+    denied = tuple(_scope(phrase, word) for word in phrase.each("not"))
+    if stray := next((mark for mark in phrase.marks if mark.tag not in _SETTLED), None):
+        raise Unsound("misplaced", stray.text)
+    having = [mark for mark in phrase.each("test") if mark.aggregate]
+    wanted = [Filter(mark.table, mark.condition) for mark in phrase.each("test", "table") if not mark.aggregate]
+    return Request(
+        phrase,
+        wanted=(*wanted, *map(Filter, phrase.qualifiers)),
+        denied=denied,
+        having=tuple(mark.condition for mark in having if isinstance(mark.condition, Test)),
+        tested=subject_of(phrase, having[0]) if having else None,
+        ranking=ranking,
+        order=order,
+    )
+
+
+def _scope(phrase: Phrase, word: Mark) -> tuple[Filter, ...]:
+    """Take what a "not" governs: the tables and tests up to the end of its clause."""
+    scope: list[Mark] = []
+    for mark in phrase.marks[phrase.marks.index(word) + 1 :]:
+        if mark.tag in ("table", "test") and not mark.aggregate:
+            scope.append(mark)
+        elif mark.tag not in GLUE or (scope and mark.tag == "possessive" and phrase.chinese):
+            break
+    if not scope:
+        raise Unsound("misplaced", word.text)
+    # In "not cancelled orders" the noun is what the question is about, and is not denied.
+    phrase.drop(word, *(mark for mark in scope if mark.tag == "test" or scope[0].tag == "table"))
+    return tuple(Filter(mark.table, mark.condition) for mark in scope)

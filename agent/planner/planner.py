@@ -1,0 +1,129 @@
+"""Question to typed plan to SQL: link the words, try each reading, and answer only when one reading stands out."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from ...core.text.normal import Language, has_chinese, language_of
+from . import sql, totals
+from .compose import compose
+from .linking import Embed, Linker
+from .marks import Phrase
+from .plan import Plan, Unsound
+from .readings import REACH, TABLE, Reading, readings
+from .restate import restate
+from .schema import Schema, Tables
+from .tokens import key, pieces
+from .vocabulary import say, vocabulary
+
+# Readings closer in cost than this are a tie. It is just under the cost of one synonym or one omitted word.
+TIE = 0.25
+# Tied readings are run to see whether they agree, when there are no more than this.
+MOST_TIED = 4
+# Longer texts are pasted prose.
+LONGEST_QUESTION = 400
+_COMPUTING = {"count", "sum", "avg", "extreme", "most", "commonest", "top"}
+
+
+@dataclass(frozen=True, slots=True)
+class Planned:
+    sql: str
+    tables: tuple[str, ...]
+    """Every table that it reads."""
+    restatement: str
+
+
+@dataclass(frozen=True, slots=True)
+class Unclear:
+    reason: str
+    tables: tuple[str, ...] = ()
+    """Those considered."""
+    computes: bool = False
+    """The question clearly asks for a computation over a table that it names."""
+    missing: tuple[str, ...] = ()
+    """Codes that look like a column's values but are not among them."""
+
+
+class Planner:
+    """Plans questions over one caller's tables. Keep it as long as the catalog: it indexes their names and values."""
+
+    def __init__(self, catalog: Tables, embed: Embed, synonyms: Mapping[str, Sequence[str]], today: date) -> None:
+        self._catalog, self._embed, self._today = catalog, embed, today
+        self._synonyms: dict[str, set[str]] = defaultdict(set)
+        for word, others in synonyms.items():
+            alike = {key(pieces(text)) for text in (word, *others)}
+            for sense in alike:
+                self._synonyms[sense] |= alike
+
+    @cached_property
+    def _schema(self) -> Schema:
+        return Schema(self._catalog)
+
+    def read(self, question: str) -> Planned | Unclear:
+        language = language_of(question)
+        if not self._catalog.tables or not pieces(question) or len(question) > LONGEST_QUESTION:
+            return Unclear(say(language, "untouched"))
+        linker = Linker(question, self._schema, self._synonyms, self._today)
+        if missing := linker.missing():
+            return _unclear(linker, language, Unsound("missing", ", ".join(missing)))
+        linker.guess(self._embed)
+        try:
+            plans = self._plans(linker)
+        except Unsound as fault:
+            return _unclear(linker, language, fault)
+        tied = {sql.write(plan, self._schema): plan for plan in plans}
+        if len(tied) > 1 and not self._agree(list(tied)):
+            first, second = (restate(plan, language) for plan in list(tied.values())[:2])
+            return _unclear(linker, language, say(language, "tie", first=first, second=second))
+        query, plan = next(iter(tied.items()))
+        return Planned(query, plan.tables, restate(plan, language))
+
+    def _plans(self, linker: Linker) -> list[Plan]:
+        """The plan of the likeliest sound reading, and those that tie with it."""
+        found, reached = readings(linker.marks, len(linker.tokens))
+        if not found:
+            unknown = linker.unknown() or [(reached, reached + 1)]
+            raise Unsound("unexplained", " … ".join(linker.words(*span) for span in unknown))
+        if linker.pieces[0] in vocabulary().yes_no:
+            raise Unsound("aimless")
+        costed: list[tuple[float, Plan]] = []
+        faults = []
+        for reading in found:
+            if reading.cost <= found[0].cost + REACH:
+                try:
+                    costed.append(self._plan(reading, has_chinese(linker.text)))
+                except Unsound as fault:
+                    faults.append(fault)
+        if not costed:
+            raise faults[0]
+        costed.sort(key=lambda pair: pair[0])
+        return [plan for cost, plan in costed if cost < costed[0][0] + TIE]
+
+    def _plan(self, reading: Reading, chinese: bool) -> tuple[float, Plan]:
+        phrase = Phrase(reading.marks, self._schema, chinese)
+        plan = totals.plan(compose(phrase))
+        unnamed = set(plan.tables) - reading.tables
+        return reading.cost + phrase.cost + TABLE * len(unnamed), plan
+
+    def _agree(self, queries: list[str]) -> bool:
+        if len(queries) > MOST_TIED:
+            return False
+        results = [self._catalog.run(query, limit=1000) for query in queries]
+        rows = {tuple(sorted(map(repr, result.rows))) for result in results}
+        return len(rows) == 1 and not any(result.truncated for result in results)
+
+
+def _unclear(linker: Linker, language: Language, why: Unsound | str) -> Unclear:
+    linked = sorted((mark for mark in linker.marks if mark.table), key=lambda mark: mark.cost)
+    tables = tuple(dict.fromkeys(mark.table for mark in linked))
+    missing = linker.missing()
+    if not tables and not missing:
+        return Unclear(say(language, "untouched"))
+    # An operator counts only when it is applied to a table's name: "how many orders", not "how many days for an order".
+    operators = [mark for mark in linker.marks if mark.tag in _COMPUTING]
+    named = [mark for mark in linked if mark.tag == "table"]
+    computes = any(operator.end == table.start for operator in operators for table in named)
+    reason = why if isinstance(why, str) else say(language, why.reply, words=why.words)
+    return Unclear(reason, tables, computes, missing)

@@ -1,0 +1,98 @@
+"""Loads the words that the planner knows from the TOML files beside it."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from ...core.text.normal import Language
+from .tokens import key, pieces
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """What an adjective or a unit measures."""
+
+    name: str
+    concepts: tuple[str, ...]
+    loose: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One use of a function word."""
+
+    tag: str
+    op: str = ""
+    scale: Scale | None = None
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def split(words: str) -> list[str]:
+    return [word.strip() for word in words.split("|")]
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        grammar, concepts = _read("grammar"), _read("concepts")
+        self.scales = {
+            name: Scale(name, tuple(split(scale["of"])), scale.get("loose", False))
+            for name, scale in grammar["scales"].items()
+        }
+        self.entries: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+        for words, entry in self._entries(grammar):
+            for word in split(words):
+                # A clitic such as 's is one piece only after a word.
+                self.entries[pieces(f"x{word}")[1:] if word[0] == "'" else pieces(word)].append(entry)
+        self.concepts: dict[str, set[str]] = defaultdict(set)
+        """The concepts of each word, by its key."""
+        for concept, words in concepts["concepts"].items():
+            for word in split(words):
+                self.concepts[key(pieces(word))].add(concept)
+        self.units = {word: name for name, unit in grammar["units"].items() for word in split(unit["words"])}
+        self.unit_scales: dict[str, str] = {name: unit["scale"] for name, unit in grammar["units"].items()}
+        self.numbers: dict[tuple[str, ...], int] = {pieces(word): n for word, n in grammar["numbers"].items()}
+        self.multipliers: dict[str, int] = grammar["multipliers"]
+        self.calendar: dict[str, Any] = grammar["calendar"]
+        self.yes_no = set(split(grammar["yes_no"]))
+        self.connectives = set(split(grammar["connectives"]))
+        self.unsaid = set(split(grammar["unsaid"]))
+        self.omitted = set(split(grammar["omitted"]))
+        self.flags = set(split(grammar["flags"]))
+        self.true = set(split(grammar["true"]))
+        self.false = set(split(grammar["false"]))
+        self.adjective_endings = split(grammar["adjective_endings"])
+        self.additive = set(split(concepts["additive"]))
+        self.counted = set(split(concepts["counted"]))
+        self.intensive = set(split(concepts["intensive"]))
+        self.mass = set(split(concepts["mass"]))
+        self.labels = split(concepts["labels"])
+        self.replies: dict[str, dict[str, str]] = _read("replies")
+
+    def _entries(self, grammar: dict[str, Any]) -> Iterator[tuple[str, Entry]]:
+        for tag, words in grammar["words"].items():
+            yield words, Entry(tag)
+        for tag, operators in grammar["operators"].items():
+            for op, words in operators.items():
+                yield words, Entry(tag, op)
+        tags = {"desc": "extreme", "asc": "extreme", ">": "compare", "<": "compare", ">=": "compare", "ask": "ask"}
+        for name, scale in grammar["scales"].items():
+            for op in sorted(tags.keys() & scale.keys()):
+                yield scale[op], Entry(tags[op], op, self.scales[name])
+        for name, unit in grammar["units"].items():
+            yield unit["words"], Entry("unit", name, self.scales[unit["scale"]])
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return Vocabulary()
+
+
+def say(language: Language, reply: str, **parts: object) -> str:
+    return vocabulary().replies[language][reply].format(**parts)
