@@ -25,6 +25,11 @@ def shape(code: str) -> str:
     return re.sub(r"\d+", "9", "".join(pieces(code)))
 
 
+def is_typo(word: str, meant: str) -> bool:
+    forms = {meant, f"{meant}s", f"{meant[:-1]}ies"}
+    return len(word) >= SHORTEST_TYPO and any(OSA.distance(word, form, score_cutoff=1) == 1 for form in forms)
+
+
 class Cells:
     """The values of one table's text columns."""
 
@@ -39,9 +44,10 @@ class Cells:
         """The key of each."""
         self.shapes: set[str] = set()
         for column, values in columns.items():
+            personal = bool(column.concepts & {"name", "first_name", "last_name", "email"})
             for value in values or ():
                 if len(value) <= LONGEST_VALUE:
-                    self._add(column, value, categorical=len(values or ()) <= CATEGORIES)
+                    self._add(column, value, categorical=len(values or ()) <= CATEGORIES and not personal)
             self.shapes |= {shape(value) for value in (values or ())[:SHAPE_SAMPLE]}
 
     def _add(self, column: Field, value: str, categorical: bool) -> None:
@@ -60,7 +66,5 @@ class Cells:
                 self.openings[key(run[:end])].append((column, value))
 
     def misspelt(self, word: str) -> Iterator[tuple[Field, str]]:
-        if len(word) >= SHORTEST_TYPO:
-            for sense in set(self.categories.values()):
-                if OSA.distance(word, sense, score_cutoff=1) == 1:
-                    yield from self.values[sense]
+        for sense in {sense for value, sense in self.categories.items() if is_typo(word, value.casefold())}:
+            yield from self.values[sense]

@@ -39,6 +39,7 @@ def compose(phrase: Phrase) -> Request:
     conditions.read_periods(phrase)
     conditions.read_numbers(phrase)
     conditions.read_averages(phrase)
+    conditions.read_contrasts(phrase)
     conditions.read_blanks(phrase)
     conditions.read_alternatives(phrase)
     order = read_orders(phrase)
@@ -48,6 +49,11 @@ def compose(phrase: Phrase) -> Request:
     denied = tuple(_scope(phrase, word) for word in phrase.each("not"))
     if stray := next((mark for mark in phrase.marks if mark.tag not in _SETTLED), None):
         raise Unsound("misplaced", stray.text)
+    for mark in phrase.each("column") if not phrase.chinese else ():
+        # A column that opens a relative clause was meant to take part in a test, not to be shown.
+        opener = phrase.before(mark, {"tie", "who"})
+        if opener and phrase.before(opener, NOUNS) and phrase.after(mark, {"verb", "has"}) and not mark.asked:
+            raise Unsound("misplaced", mark.text)
     having = [mark for mark in phrase.each("test") if mark.aggregate]
     wanted = [Filter(mark.table, mark.condition) for mark in phrase.each("test", "table") if not mark.aggregate]
     return Request(
@@ -71,6 +77,10 @@ def _scope(phrase: Phrase, word: Mark) -> tuple[Filter, ...]:
             break
     if not scope:
         raise Unsound("misplaced", word.text)
+    # In "French is not an official language" the denial reaches back to its subject.
+    subject = phrase.before(word, {"test"})
+    if subject and scope[0].field and subject.table == scope[0].table and phrase.schema.truth(scope[0].field):
+        scope.append(subject)
     # In "not cancelled orders" the noun is what the question is about, and is not denied.
     phrase.drop(word, *(mark for mark in scope if mark.tag == "test" or scope[0].tag == "table"))
     return tuple(Filter(mark.table, mark.condition) for mark in scope)

@@ -48,6 +48,11 @@ def read_values(phrase: Phrase) -> None:
     for like in phrase.each("like"):
         text = phrase.after(like, {"text", "value"}, {"like"})
         column = phrase.before(like, {"column"}, GLUE | {"not"})
+        named = column and phrase.before(column, {"column"}, {"tie", "possessive"})
+        if named and column and column.field and "name" in column.field.concepts and phrase.between(named, column):
+            # In "a city whose name contains …", the name is the city column's own text.
+            phrase.drop(column)
+            column = named
         if text and column and column.field and column.field.kind == "text":
             wanted = text.text.strip("\"'`“”‘「」 ")
             _settle(text, Test(column.term, like.op, (wanted,), _negation(phrase, column, text)))
@@ -66,6 +71,13 @@ def read_values(phrase: Phrase) -> None:
 
 def gather_operands(phrase: Phrase) -> None:
     """Fold into each number or period its unit, its range and the word that compares it."""
+    for word in phrase.each("comparative"):
+        than = phrase.after(word, {"than"}, {"column"}) or phrase.before(word, {"than"}, {"number", "unit", "avg"})
+        if phrase.chinese and phrase.before(word, {"top"}, {"number"}):
+            word.tag, word.op = "most", "desc" if word.op == ">" else "asc"
+        elif than:
+            than.tag, than.op = "compare", word.op
+            phrase.drop(word)
     for number in phrase.each("number"):
         number.unit = phrase.after(number, {"unit"}) or phrase.before(number, {"unit"})
         phrase.drop(number.unit)
@@ -153,16 +165,22 @@ def _target(phrase: Phrase, number: Mark) -> tuple[Term, Mark | None] | None:
         return later.term, later
     if later and not scale and (number.op or phrase.before(number, {"has"})):
         return counted(phrase, later), later
+    if not number.op and not scale and phrase.after(number, {"extreme", "most", "commonest"}):
+        return None
     if earlier and _comparable(earlier, number) and (number.op or not earlier.aggregate):
         return (Term.of(earlier.field) if earlier.tentative and earlier.field else earlier.term), earlier
     table = phrase.before(number, {"table"}, GLUE | {"test"} if scale else ())
+    valued = phrase.before(number, {"test"}, GLUE)
     if scale:
-        column, backward = phrase.measured(number, scale, table or phrase.after(number, {"table"}, GLUE))
+        column, backward = phrase.measured(number, scale, valued or table or phrase.after(number, {"table"}, GLUE))
         if backward or column.kind != "number":
             raise Unsound("column", number.text)
         return Term.of(column), None
     if table and not number.op and [column.kind for column in phrase.schema.identity(table.table)] == ["number"]:
         return Term.of(phrase.schema.identity(table.table)[0]), None
+    measures = [column for column in phrase.schema.fields(table.table) if column.is_measure] if table else []
+    if number.op and len(measures) == 1:
+        return Term.of(measures[0]), None
     previous = phrase.before(number, {"test"}, {"and", "or"})
     if number.op and previous and previous.field and previous.field.is_measure:
         return previous.term, None
@@ -193,6 +211,17 @@ def read_averages(phrase: Phrase) -> None:
         column = columns.pop()
         _settle(word, Test(Term.of(column), op, (Term.of(column, "avg"),)))
         phrase.drop(average, *(side for side in sides if side and side.field == column))
+
+
+def read_contrasts(phrase: Phrase) -> None:
+    """ "Spend above budget" compares two columns of one row."""
+    for word in phrase.each("compare"):
+        one, other = phrase.before(word, {"column"}, GLUE), phrase.after(word, {"column"})
+        if one and other and one.field and other.field and one.table == other.table and one.field != other.field:
+            measures = one.field.is_measure and other.field.is_measure and one.field.unit == other.field.unit
+            if measures or one.field.kind == other.field.kind == "date":
+                _settle(word, Test(one.term, word.op, (other.term,)))
+                phrase.drop(one, other)
 
 
 def read_blanks(phrase: Phrase) -> None:

@@ -103,11 +103,15 @@ class Joins:
             self.reach([first.table])
             return replace(first.condition, negated=not first.condition.negated)
         inside = [item for item in scope if item is first or not self.is_local(item.table)]
+        wanted[:] = [item for item in wanted if item.condition or not self._branches_with(item.table, first.table)]
         wanted += [item for item in scope if item not in inside]
         existences = self._existences(inside) if self.path(first.table) else []
         if len(existences) != 1:
             raise Unsound("nested")
         return replace(existences[0], negated=True)
+
+    def _branches_with(self, table: str, other: str) -> bool:
+        return self.path(table)[:1] == self.path(other)[:1]
 
     def _existences(self, filters: Sequence[Filter]) -> list[Exists]:
         branches: dict[Step, list[Filter]] = {}

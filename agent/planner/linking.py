@@ -12,7 +12,7 @@ from ...core.store.views import literal, quoted
 from ...core.text.normal import has_chinese, plain
 from ...core.text.terms import segment
 from . import literals
-from .cells import shape
+from .cells import is_typo, shape
 from .marks import Mark
 from .names import LONGEST_WORD
 from .plan import Field
@@ -27,10 +27,12 @@ LINK, OPERATOR, GLUE, VERB = 1.0, 0.7, 0.05, 1.6
 _TAG_COSTS = dict.fromkeys(("filler", "of", "possessive", "has", "tie", "and", "stop", "list"), GLUE) | {"verb": VERB}
 # Added for each step away from the very words of the table. One such step is enough to settle a tie.
 SYNONYM, CONCEPT, INFLECTED, LOOSE = 0.05, 0.3, 0.15, 0.6
-# A value is likelier meant in the column that names its row, and a table than a key that points to it.
-UNLABELLED, POINTER = 0.3, 0.6
+# A value is likelier meant in the column that names its row.
+UNLABELLED = 0.3
 # Translations and close synonyms of single words score above this; merely related words score below.
 SIMILAR = 0.8
+# Related words of one language score higher than related words of two.
+SAME_LANGUAGE = 0.08
 # Names this close to the most similar one stay in the running.
 SIMILAR_MARGIN = 0.04
 # With more unknown words than this, a question is about something else.
@@ -54,7 +56,9 @@ class Linker:
             if self.tokens[start].is_word and (self.tokens[end - 1].is_word or self.pieces[end - 1] in "+#)")
         }
         self._words = self._segments()
-        self.marks = [*self._function_words(), *self._literals(today), *self._names(self._senses), *self._values()]
+        self._operators = _outermost(list(self._function_words()))
+        self.marks = [*self._operators, *self._literals(today), *self._names(self._senses)]
+        self.marks += list(self._values())
         self.marks += self._looked_up()
         self._yield_to_values()
 
@@ -79,12 +83,25 @@ class Linker:
             return
         for start, end in self.unknown():
             self.marks += self._near_values(start, end)
+        self._link(self._misspelt_names())
         unknown = [span for span in self.unknown() if self.words(*span).isalpha()]
         if unknown and len(unknown) == len(self.unknown()):
-            similar = self._similar(unknown, embed)
-            self.marks += self._names({**self._senses, **similar}, only=similar)
-            for (start, end), senses in similar.items():
-                self.marks += self._values_of(start, end, senses)
+            self._link(self._similar(unknown, embed))
+
+    def _link(self, guesses: Mapping[tuple[int, int], dict[str, float]]) -> None:
+        self._senses |= guesses
+        self.marks += self._names(self._senses, only=guesses) if guesses else ()
+        for (start, end), senses in guesses.items():
+            self.marks += self._values_of(start, end, senses)
+
+    def _misspelt_names(self) -> dict[tuple[int, int], dict[str, float]]:
+        found = {}
+        for span in self.unknown():
+            word = self.words(*span).casefold()
+            near = [sense for name, sense in self.schema.names.phrases.items() if is_typo(word, name)]
+            if near:
+                found[span] = dict.fromkeys(near, LOOSE)
+        return found
 
     def _mark(self, tag: str, start: int, end: int, cost: float) -> Mark:
         return Mark(tag, start, end, self.words(start, end), cost)
@@ -99,12 +116,16 @@ class Linker:
         senses = {f"@{concept}": CONCEPT for concept in vocabulary().concepts.get(word, ())}
         if len(run) == 1 and word.isascii():
             senses |= {f"~{run[0][:end]}": CONCEPT for end in range(3, len(run[0]) - 1)}
+            # The stemmer leaves the plural of an acronym alone.
+            senses |= {word[:-1]: 0} if run[0].endswith("s") and word == run[0] and len(word) > 3 else {}
         return senses | dict.fromkeys(synonyms.get(word, ()), SYNONYM) | {word: 0}
 
     def _function_words(self) -> Iterator[Mark]:
         for start, end in spans(len(self.tokens), LONGEST_WORD):
             entries = vocabulary().entries.get(tuple(self.pieces[start:end]), ())
-            for entry in entries:
+            # Opening a question, "where" asks for a place; later it opens a clause.
+            asking = [entry for entry in entries if entry.tag == "ask" and start == 0]
+            for entry in asking or entries:
                 mark = self._mark(entry.tag, start, end, _TAG_COSTS.get(entry.tag, OPERATOR))
                 mark.op, mark.scale = entry.op, entry.scale
                 yield mark
@@ -135,7 +156,13 @@ class Linker:
         senses: Mapping[tuple[int, int], Mapping[str, float]],
         only: Mapping[tuple[int, int], object] | None = None,
     ) -> Iterator[Mark]:
-        for start, end, target, cost in self.schema.names.matches(self.pieces, senses):
+        matches = list(self.schema.names.matches(self.pieces, senses))
+        tables = {(start, end) for start, end, target, _ in matches if isinstance(target, str)}
+        counts = {mark.start for mark in self._operators if mark.tag == "count" and mark.end - mark.start > 1}
+        counts |= {mark.start for mark in self._operators if mark.tag == "not"}
+        for start, end, target, cost in matches:
+            if cost and start in counts:
+                continue  # Neither "number of orders" nor "no orders" is an order number.
             if only is not None and not any(start <= low and high <= end for low, high in only):
                 continue
             mark = self._mark("table" if isinstance(target, str) else "column", start, end, LINK + cost)
@@ -143,9 +170,20 @@ class Linker:
                 mark.table = target
             else:
                 mark.table, mark.field = target.table, target
-                mark.cost += POINTER if cost and self.schema.is_foreign(target) else 0
                 yield from self._flag(mark, target)
+                if cost and target.is_key and not self._says_id(start, end):
+                    if (start, end) in tables:
+                        continue
+                    self._point(mark, target)
             yield mark
+
+    def _says_id(self, start: int, end: int) -> bool:
+        return any("@id" in senses for (low, high), senses in self._senses.items() if start <= low and high <= end)
+
+    def _point(self, mark: Mark, column: Field) -> None:
+        """ "Buyers" are the rows that buyer_id points to, where it points to any."""
+        if table := self.schema.parent(column):
+            mark.tag, mark.table, mark.field, mark.owner = "table", table, None, column.table
 
     def _flag(self, mark: Mark, column: Field) -> Iterator[Mark]:
         """The name of a yes-or-no column also stands for its yes: "active users"."""
@@ -154,8 +192,12 @@ class Linker:
             yield Mark("value", mark.start, mark.end, mark.text, cost, table=column.table, field=column, values=(yes,))
 
     def _values(self) -> Iterator[Mark]:
+        tables = {(mark.start, mark.end) for mark in self.marks if mark.tag == "table" and mark.cost == LINK}
         for (start, end), senses in self._senses.items():
-            yield from self._values_of(start, end, senses)
+            for mark in self._values_of(start, end, senses):
+                # Beside a table of shipments, "shipment" is not the status "shipped".
+                if (start, end) not in tables or mark.text.casefold() in map(str.casefold, mark.values):
+                    yield mark
 
     def _values_of(self, start: int, end: int, senses: Mapping[str, float]) -> Iterator[Mark]:
         written = self.words(start, end).strip("\"'`“”‘「」 ")
@@ -178,7 +220,9 @@ class Linker:
             if exact or len({spelling(pieces(value)) for value in values}) == 1:
                 mark = self._mark("value", start, end, LINK + cost + (0 if exact or cost else INFLECTED))
                 mark.table, mark.field, mark.values = column.table, column, tuple(dict.fromkeys(exact or values))
-                names_row = column in self.schema.label(column.table) or column.is_key
+                names_row = column in self.schema.label(column.table) or (
+                    column.is_key and not self.schema.parent(column)
+                )
                 mark.cost += 0 if names_row else UNLABELLED
                 yield mark
 
@@ -189,7 +233,7 @@ class Linker:
             cells = self.schema.cells(table)
             senses = {key([base + vowel]) for base in bases for vowel in ("", "a", "e")} & {*cells.categories.values()}
             found = [pair for sense in senses for pair in cells.values[sense]]
-            found = found or cells.openings.get(key([word])) or list(cells.misspelt(key([word])))
+            found = found or cells.openings.get(key([word])) or list(cells.misspelt(word))
             yield from self._value_marks(start, end, found, LOOSE)
 
     def _looked_up(self) -> Iterator[Mark]:
@@ -229,7 +273,20 @@ class Linker:
             vectors = embed([word, *known])
             if vectors is None or not known:
                 break
-            scores = (vectors[1:] @ vectors[0]).tolist()
+            handicaps = [SAME_LANGUAGE * (has_chinese(text) == has_chinese(word)) for text in known]
+            scores = (vectors[1:] @ vectors[0] - handicaps).tolist()
             floor = max(SIMILAR, max(scores) - SIMILAR_MARGIN)
             found[span] = {sense: LOOSE for sense, score in zip(known.values(), scores, strict=True) if score >= floor}
         return found
+
+
+def _outermost(marks: list[Mark]) -> list[Mark]:
+    """The "least" of "at least" is no operator of its own."""
+    wholes = [(mark.start, mark.end) for mark in marks if mark.tag not in _TAG_COSTS]
+    return [
+        mark
+        for mark in marks
+        if not any(
+            low <= mark.start and mark.end <= high and high - low > mark.end - mark.start for low, high in wholes
+        )
+    ]

@@ -7,11 +7,16 @@ from .joins import Joins
 from .marks import Mark, Phrase
 from .plan import Plan, Rank, Term, Test, Unsound
 from .schema import Schema
+from .tokens import pieces
+from .vocabulary import is_plural
 
 
 def shown(schema: Schema, table: str) -> list[Term]:
     """The columns by which a table's rows are shown."""
-    return [Term.of(column) for column in schema.label(table) or schema.identity(table) or schema.fields(table)]
+    label = schema.label(table)
+    if len(label) == 1 and not schema.spread(label[0]).unique:
+        label = (*schema.identity(table)[:1], *label)
+    return [Term.of(column) for column in label or schema.identity(table) or schema.fields(table)]
 
 
 def asked_columns(request: Request) -> list[Mark]:
@@ -19,11 +24,10 @@ def asked_columns(request: Request) -> list[Mark]:
     tests = [item.condition for scope in (request.wanted, *request.denied) for item in scope]
     pinned = {test.term for test in tests if isinstance(test, Test) and test.op == "=" and len(test.operands) == 1}
     columns = list(request.phrase.each("column"))
-    if any(mark.term in pinned for mark in columns) and not request.phrase.first("term"):
-        if columns[-1 if request.phrase.chinese else 0].term in pinned and not request.phrase.first("table"):
-            raise Unsound("aimless")
-        if all(mark.term in pinned for mark in columns) and any(mark.owner for mark in columns):
-            raise Unsound("aimless")
+    nouns = list(request.phrase.each("column", "table", "term", "group"))
+    head = nouns[-1 if request.phrase.chinese else 0] if nouns else None
+    if head in columns and all(mark.term in pinned for mark in columns) and not request.phrase.first("term"):
+        raise Unsound("aimless")  # It would answer with the question's own words.
     return [mark for mark in columns if mark.term not in pinned]
 
 
@@ -32,7 +36,7 @@ def asked_tables(phrase: Phrase, columns: Sequence[Mark]) -> list[str]:
     tables = list(phrase.each("table", "group"))
     tables = [mark for mark in tables if not mark.field]
     owners = {name for mark in columns for name in (mark.table, mark.owner)}
-    asked = [mark for mark in tables if mark.asked or mark.tag == "group" or _coordinated(phrase, mark)]
+    asked = [mark for mark in tables if mark.asked or mark.tag == "group" or _listed(phrase, mark)]
     if tables and not phrase.chinese and phrase.first("table", "column", "term") is tables[0]:
         asked.insert(0, tables[0])
     if tables and not asked and not columns and not phrase.first("term"):
@@ -40,9 +44,18 @@ def asked_tables(phrase: Phrase, columns: Sequence[Mark]) -> list[str]:
     return list(dict.fromkeys(mark.table for mark in asked if mark.table not in owners))
 
 
-def _coordinated(phrase: Phrase, table: Mark) -> bool:
+def _listed(phrase: Phrase, table: Mark) -> bool:
+    """Whether a table is an item in the list of what is wanted: "the orders and their customers", "订单的客户"."""
+    if phrase.before(table, {"possessive"}) and not phrase.after(table, phrase.but("stop", "and")):
+        return True
     joint = phrase.before(table, {"and"})
-    return bool(joint and phrase.before(joint, {"table", "column", "term"}) and not phrase.after(table, {"possessive"}))
+    if phrase.chinese and phrase.after(table, phrase.but("stop", "and")):
+        return False
+    if not phrase.chinese and phrase.before(table, {"has", "who"}, phrase.but("stop", "list", "has", "who")):
+        return False
+    return bool(
+        joint and phrase.before(joint, {"table", "column", "term"}, {"and"}) and not phrase.after(table, {"possessive"})
+    )
 
 
 def plan_rows(request: Request) -> Plan:
@@ -58,15 +71,19 @@ def plan_rows(request: Request) -> Plan:
     used = [*outputs, *(order.term for order in request.order), *([rank.order.term, *rank.within] if rank else [])]
     joins = _joined(request, list(dict.fromkeys(term.table for term in used)))
     where = joins.conditions(request.wanted, request.denied, both=bool(phrase.first("both")))
+    if request.denied and any(mark.field and phrase.schema.parent(mark.field) for mark in columns[:1]):
+        if columns[0].table not in phrase.mentioned or any(
+            scope[0].table == columns[0].table for scope in request.denied
+        ):
+            raise Unsound("misplaced", columns[0].text)  # Those with no such row at all are in the parent table only.
     of_values = not tables and all(mark.field and not mark.field.is_measure for mark in columns)
-    of_values = of_values and (any(mark.asked for mark in columns) or not {*phrase.mentioned} & {*joins.tables})
+    of_values = of_values and (
+        any(mark.asked for mark in columns) or not any(m.table in joins.tables for m in phrase.each("table", "group"))
+    )
     if of_values and request.denied and not all(phrase.schema.spread(m.field).unique for m in columns if m.field):
         raise Unsound("nested")  # "Regions without a return" is not "regions of the rows that are no returns".
-    if not (
-        where or rank or request.order or phrase.first("list", "distinct", "group") or (columns and phrase.mentioned)
-    ):
-        if not (of_values and any(mark.asked for mark in columns)):
-            raise Unsound("aimless")
+    if not (where or rank or request.order or _asks_for_all(phrase, columns)):
+        raise Unsound("aimless")
     if rank and rank.limit > 1 and joins.root != rank.order.term.table:
         raise Unsound("repeats", ", ".join(joins.tables))
     return Plan(
@@ -76,8 +93,19 @@ def plan_rows(request: Request) -> Plan:
         where=tuple(where),
         rank=rank,
         order=request.order,
-        distinct=bool(phrase.first("distinct")) or (of_values and not rank),
+        distinct=bool(phrase.first("distinct"))
+        or (of_values and not rank)
+        or bool(rank and outputs == [rank.order.term]),
     )
+
+
+def _asks_for_all(phrase: Phrase, columns: Sequence[Mark]) -> bool:
+    """ "What are the refund reasons?" wants every row; "what is the refund amount?" wants a rule, or a particular row."""
+    if phrase.first("list", "distinct", "group") or any(mark.asked for mark in phrase.marks):
+        return True
+    if phrase.chinese:
+        return bool(columns and phrase.first("table"))
+    return any(is_plural(word) for mark in phrase.each("table", "column") for word in pieces(mark.text))
 
 
 def group_terms(phrase: Phrase) -> tuple[Term, ...]:
@@ -114,7 +142,7 @@ def _wants_whole_rows(request: Request, table: str) -> bool:
 def _joined(request: Request, tables: list[str]) -> Joins:
     """Start from the table that repeats the fewest rows."""
     phrase = request.phrase
-    options = [Joins(phrase.schema, root, {*tables, *phrase.mentioned}).reach(tables) for root in tables]
+    options = [Joins(phrase.schema, root, phrase.linked).reach(tables) for root in tables]
     joins = min(options, key=lambda option: (option.fan_outs, sum(not step.upward for step in option.steps)))
     if joins.fan_outs > 1:
         raise Unsound("repeats", ", ".join(tables))

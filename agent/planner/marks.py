@@ -35,7 +35,7 @@ class Mark:
     unit: "Mark | None" = None
     condition: Test | Either | None = None
     owner: str = ""
-    """The table that a column is said to belong to."""
+    """The table that a column is said to belong to; for a table, the one whose foreign key named it."""
     asked: bool = False
     """It follows "which"."""
     tentative: bool = False
@@ -57,7 +57,9 @@ class Phrase:
         self.cost = 0.0
         """What the rules add to the cost of its marks."""
         self.mentioned = [mark.table for mark in marks if mark.tag == "table"]
-        self.qualifiers: list[str] = []
+        self.linked = {mark.table for mark in marks if mark.table}
+        denies = any(mark.tag == "not" for mark in marks)
+        self.qualifiers = [mark.owner for mark in marks if mark.tag == "table" and mark.owner and not denies]
         """Tables named only to say which column or table is meant, as in "order amount"."""
 
     def each(self, *tags: str) -> Iterator[Mark]:

@@ -120,13 +120,17 @@ class NameIndex:
         self._uses: dict[str, list[tuple[Name, int]]] = defaultdict(list)
         self.phrases: dict[str, str] = {}
         """Names and their words as an embedder should read them, with the sense of each."""
+        names = list(names)
+        taken = {word.sense for name in names for word in words_of(name.text)}
         for name in names:
             for word in words_of(name.text):
                 self._uses[word.sense].append((name, word.mask))
             for word in words_of(name.context):
-                self._uses[word.sense].append((name, 0))
+                # A file called pets.sqlite does not make "pets" an idle word when it holds a table of them.
+                if not taken & {other.sense for other in words_of(name.context) if other.mask == word.mask}:
+                    self._uses[word.sense].append((name, 0))
             for _, run in _runs(name.text) if not name.cost else ():
-                if len("".join(run)) > 1 and not vocabulary().unsaid & {run[0], run[-1]}:
+                if _is_word(run) and not vocabulary().unsaid & {run[0], run[-1]}:
                     self.phrases[(" " if run[0].isascii() else "").join(run)] = key(run)
 
     def matches(
@@ -153,6 +157,13 @@ class NameIndex:
                     ]
             for (end, target), cost in best.items():
                 yield start, end, target, cost
+
+
+def _is_word(run: Sequence[str]) -> bool:
+    """An embedder knows nothing of abbreviations, and finds them all alike."""
+    if not run[0].isascii():
+        return len(run) > 1
+    return all(len(piece) >= SHORTEST_HALF or key([piece]) in vocabulary().concepts for piece in run)
 
 
 def _resumptions(pieces: Sequence[str], at: int) -> Iterator[int]:

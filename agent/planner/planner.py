@@ -12,7 +12,7 @@ from .compose import compose
 from .linking import Embed, Linker
 from .marks import Phrase
 from .plan import Plan, Unsound
-from .readings import REACH, TABLE, Reading, readings
+from .readings import REACH, TABLE, readings
 from .restate import restate
 from .schema import Schema, Tables
 from .tokens import key, pieces
@@ -24,6 +24,9 @@ TIE = 0.25
 MOST_TIED = 4
 # Longer texts are pasted prose.
 LONGEST_QUESTION = 400
+# A reading that is good language but beyond the planner still outranks any that costs this much more.
+BEYOND = 0.85
+_LIMITS = {"nested", "repeats", "unjoined", "unit"}
 _COMPUTING = {"count", "sum", "avg", "extreme", "most", "commonest", "top"}
 
 
@@ -91,27 +94,25 @@ class Planner:
         costed: list[tuple[float, Plan]] = []
         faults = []
         for reading in found:
-            if reading.cost <= found[0].cost + REACH:
-                try:
-                    costed.append(self._plan(reading, has_chinese(linker.text)))
-                except Unsound as fault:
-                    faults.append(fault)
-        if not costed:
-            raise faults[0]
+            if reading.cost > found[0].cost + REACH:
+                break
+            phrase = Phrase(reading.marks, self._schema, has_chinese(linker.text))
+            try:
+                plan = totals.plan(compose(phrase))
+            except Unsound as fault:
+                faults.append((reading.cost + phrase.cost + (BEYOND if fault.reply in _LIMITS else REACH), fault))
+            else:
+                costed.append((reading.cost + phrase.cost + TABLE * len({*plan.tables} - reading.tables), plan))
         costed.sort(key=lambda pair: pair[0])
+        if not costed or any(cost < costed[0][0] for cost, _ in faults):
+            raise min(faults, key=lambda pair: pair[0])[1]
         return [plan for cost, plan in costed if cost < costed[0][0] + TIE]
-
-    def _plan(self, reading: Reading, chinese: bool) -> tuple[float, Plan]:
-        phrase = Phrase(reading.marks, self._schema, chinese)
-        plan = totals.plan(compose(phrase))
-        unnamed = set(plan.tables) - reading.tables
-        return reading.cost + phrase.cost + TABLE * len(unnamed), plan
 
     def _agree(self, queries: list[str]) -> bool:
         if len(queries) > MOST_TIED:
             return False
         results = [self._catalog.run(query, limit=1000) for query in queries]
-        rows = {tuple(sorted(map(repr, result.rows))) for result in results}
+        rows = {tuple(sorted(str(sorted(map(repr, row))) for row in result.rows)) for result in results}
         return len(rows) == 1 and not any(result.truncated for result in results)
 
 

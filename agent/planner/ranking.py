@@ -94,6 +94,8 @@ def _superlative(phrase: Phrase, word: Mark, top: Mark | None) -> Ranking | None
         term = counted(phrase, named) if by_count else named.term
         if term.field and term.aggregate == "sum" and (by_count or named.tentative):
             term = Term.of(term.field)
+        if (of := phrase.after(named, {"of"})) and phrase.after(of, {"column"}):
+            raise Unsound("misplaced", of.text)
         described = phrase.after(named, {"table"}) if named.start > word.start else None
         if not top and not described and _asks_value(phrase, word, named, term):
             _aggregate(phrase, word, named, term)

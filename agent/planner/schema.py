@@ -15,13 +15,15 @@ from .cells import Cells
 from .names import Name, NameIndex, concepts_of, parts, words_of
 from .plan import Field, Kind, Step
 from .tokens import key
-from .vocabulary import vocabulary
+from .vocabulary import is_plural, vocabulary
 
 _NUMERIC_TYPE = re.compile("INT|DOUBLE|FLOAT|REAL|DECIMAL")
 _NUMERAL = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d+)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?")
 # A description names a column less surely than its header does.
 DESCRIBED = 0.2
+# Any table with people's names in it may be called "people", if nothing else is.
+PEOPLED = 0.5
 
 
 class Tables(Protocol):
@@ -138,8 +140,9 @@ class Schema:
     def fans_out(self, step: Step) -> bool:
         return not self.spread(step.target).unique
 
-    def is_foreign(self, column: Field) -> bool:
-        return any(step.upward and step.source == column for step in self.steps[column.table])
+    def parent(self, column: Field) -> str | None:
+        """The table that a foreign key points to."""
+        return next((s.target.table for s in self.steps[column.table] if s.upward and s.source == column), None)
 
     def _field(self, view: TableView, column: Column) -> Field:
         words, pieces, concepts = vocabulary(), parts(column.name), concepts_of(column.name)
@@ -153,7 +156,7 @@ class Schema:
         elif unit:
             concepts |= {"amount"} if words.unit_scales[unit] == "money" and "price" not in concepts else set()
         summable = kind == "number" and not is_key and unit != "percent" and not concepts & words.intensive - {"price"}
-        plural = bool(pieces) and pieces[-1].endswith("s") and key(pieces[-1:]) == key([pieces[-1][:-1]])
+        plural = bool(pieces) and is_plural(pieces[-1])
         counted = summable and (bool(concepts & words.counted) or plural or pieces[:2] == ("number", "of"))
         priced = "price" in concepts and "cost" not in concepts
         additive = counted or (summable and not priced and bool(concepts & words.additive))
@@ -186,6 +189,8 @@ class Schema:
         yield Name(view.name, view.name, f"{PurePosixPath(view.source).stem} {view.description}")
         for text in filter(None, (view.part, view.caption, view.description)):
             yield Name(view.name, text, cost=DESCRIBED)
+        if any(column.concepts & {"full_name", "last_name"} for column in self.fields(view.name)):
+            yield Name(view.name, "person", cost=PEOPLED)
         descriptions = dict(view.column_descriptions)
         for column in self.fields(view.name):
             yield Name(column, column.name)

@@ -147,7 +147,7 @@ class _Writer:
 
     def operand(self, operand: Operand) -> str:
         if isinstance(operand, Term):
-            return f"(SELECT {self.term(operand)} FROM {operand.table})"
+            return f"(SELECT {self.term(operand)} FROM {operand.table})" if operand.aggregate else self.term(operand)
         if isinstance(operand, Decimal):
             return f"{operand:f}"
         return f"DATE '{operand}'" if isinstance(operand, date) else literal(operand)

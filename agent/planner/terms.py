@@ -6,7 +6,9 @@ from .plan import Term, Unsound
 from .vocabulary import vocabulary
 
 # The cost of taking a column from another table than the one it is said to belong to.
-BORROWED = 0.5
+BORROWED = 0.9
+# A column likelier belongs to the noun that its clause describes: "the city with the largest population".
+DESCRIBES = 0.5
 _CRITERIA = ("extreme", "most", "compare", "tally")
 _MODIFIERS = {"of", "value", "distinct", "period", "possessive"}
 
@@ -26,8 +28,12 @@ def attach_columns(phrase: Phrase) -> None:
         if table and mark.tag == "column":
             mark.owner = table.table
             phrase.cost += BORROWED if table.table != mark.table else 0
+        elif mark.tag == "column" and (described := _described(phrase, mark)) and described.table == mark.table:
+            phrase.cost -= DESCRIBES
     for which in phrase.each("which"):
         noun = phrase.after(which, NOUNS | {"grain"}, {"value", "of"}) or phrase.before(which, NOUNS)
+        if noun and noun.field and noun.field.counted:
+            raise Unsound("misplaced", noun.text)  # "Which customer" is not answered by a number of customers.
         if noun:
             noun.asked = True
         phrase.drop(which)
@@ -39,9 +45,17 @@ def attach_columns(phrase: Phrase) -> None:
 
 
 def _is_subject(phrase: Phrase, table: Mark, mark: Mark) -> bool:
-    """Chinese sets a subject straight before its predicate: "哪个订单金额最高"."""
+    """A subject may stand straight before its predicate: "哪个订单金额最高", "which parcels weigh over 5 kg"."""
     singled_out = phrase.before(table, {"which", "each", "count"})
-    return phrase.chinese and bool(singled_out) and (mark.tag == "table" or bool(phrase.after(mark, _CRITERIA)))
+    predicate = phrase.after(mark, _CRITERIA) or (phrase.chinese and mark.tag == "table")
+    return bool(singled_out and predicate)
+
+
+def _described(phrase: Phrase, column: Mark) -> Mark | None:
+    clause = {"extreme", "most", "compare", "number", "unit", "bound", "sum", "avg", "not", "count", "comparative"}
+    if phrase.chinese:
+        return phrase.after(column, {"table"}, clause | {"possessive"})
+    return phrase.before(column, {"table", "value"}, clause | GLUE)
 
 
 def _owner(phrase: Phrase, column: Mark) -> Mark | None:
@@ -129,6 +143,8 @@ def counted(phrase: Phrase, noun: Mark) -> Term:
         return Term(mass.table, mass.field, "sum")
     distinct = phrase.before(noun, {"distinct"}, {"possessive", "value"})
     phrase.drop(distinct)
+    if noun.field and noun.field.kind == "date" and "date" not in concepts_of(noun.text):
+        raise Unsound("misplaced", noun.text)  # Shipments are not counted by their shipped_on.
     if not noun.field or distinct or not noun.field.is_measure:
         return Term(noun.table, noun.field, "count", noun.grain)
     return Term.of(noun.field, "sum" if noun.field.additive or noun.tentative else "")
@@ -195,12 +211,15 @@ def read_questions(phrase: Phrase) -> None:
     """ "When", "where" and "how old" ask for the column on their scale, unless the question names it."""
     for word in phrase.each("ask"):
         assert word.scale
-        if not phrase.chinese and phrase.before(word, phrase.but("stop", "list")):
+        if not phrase.chinese and phrase.before(word, phrase.but("stop", "list", "and")):
             continue
         wanted = set(word.scale.concepts)
         if any(mark.field and mark.field.concepts & wanted for mark in phrase.each("column", "term")):
             phrase.drop(word)
             continue
+        # Of nothing in particular, "how much is a refund?" asks about a rule.
+        if not phrase.first("value", "number", "period", "extreme", "most", "each", "by", "term"):
+            raise Unsound("aimless")
         column, backward = phrase.measured(word, word.scale)
         # "When was it cancelled?" is not answered by the date on which it was ordered.
         states = [mark for mark in phrase.each("value") if mark.field and "status" in mark.field.concepts]
@@ -214,11 +233,14 @@ def read_groups(phrase: Phrase, tag: str) -> None:
     for word in phrase.each(tag):
         noun = phrase.after(word, NOUNS, {"distinct", "possessive", "of", "test"})
         if noun is None and word.tag == "each":
+            # "The teams, and the budget of each".
             noun = next((mark for mark in phrase.each("column", "table") if mark.start < word.start), None)
-            if noun is None or phrase.after(word, phrase.but("stop")):
+            if noun is None or phrase.after(word, phrase.but("stop", "has", "verb"), {"has", "verb"}):
                 continue
         # "Bought by customers who …" names an agent, not a grouping.
         agent = word.tag == "by" and (not noun or phrase.before(word, {"verb", "not"}))
+        if not noun and not phrase.after(word, {"test", "extreme", "most"}) and word.tag == "by":
+            continue
         phrase.drop(word)
         while noun and not agent:
             joint = phrase.after(noun, {"and"})

@@ -64,12 +64,12 @@ def _plan_totals(request: Request) -> Plan:
         raise Unsound("nested")
     root = totals[0].table
     groups, labels = _grouping(request, root, counts_groups)
-    joins = Joins(phrase.schema, root, {*phrase.mentioned, *(term.table for term in groups)})
+    joins = Joins(phrase.schema, root, phrase.linked)
     joins.reach(term.table for term in groups)
     _check_owners(phrase, root)
     where = joins.conditions(request.wanted, request.denied, both=bool(phrase.first("both")))
-    if any(order.term not in (*groups, *totals) for order in request.order):
-        raise Unsound("nested")
+    if any(not groups or order.term not in (*groups, *totals) for order in request.order):
+        raise Unsound("aimless")
     found = Plan(
         root,
         outputs=tuple(dict.fromkeys([*labels, *totals])),

@@ -64,6 +64,7 @@ class Vocabulary:
         self.connectives = set(split(grammar["connectives"]))
         self.unsaid = set(split(grammar["unsaid"]))
         self.omitted = set(split(grammar["omitted"]))
+        self.plurals = set(split(grammar["plurals"]))
         self.flags = set(split(grammar["flags"]))
         self.true = set(split(grammar["true"]))
         self.false = set(split(grammar["false"]))
@@ -92,6 +93,10 @@ class Vocabulary:
 @cache
 def vocabulary() -> Vocabulary:
     return Vocabulary()
+
+
+def is_plural(word: str) -> bool:
+    return word in vocabulary().plurals or (word.endswith("s") and not word.endswith(("ss", "us", "is")))
 
 
 def say(language: Language, reply: str, **parts: object) -> str:
