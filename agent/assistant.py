@@ -1,17 +1,80 @@
-from datetime import date
-from pathlib import Path
+"""The Python API."""
 
-from ..core.scope import Scope
-from ..tools.toolbox import Toolbox
+from collections.abc import Mapping, Sequence
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from ..core.records import Answer, QueryResult
+from ..tools.fetch import FETCH, FetchResult
+from ..tools.search.tool import SEARCH, SearchResult
+from ..tools.sql import SQL
+from ..tools.status import STATUS, StatusResult
+from ..tools.tables import TABLES, TablesResult
+from ..tools.toolbox import Arguments, Result, Tool, Toolbox
+from .ask import ASK
 from .service import Service
+
+Place = str | PathLike[str]
+Day = date | str | None
 
 
 class Assistant:
-    def __init__(self, folder: str | Path, *, store: str | Path | None = None) -> None:
-        self._service = Service(Path(folder), Path(store) if store else None)
+    """Answers from one folder. Each method first picks up changed files, and returns its MCP tool's record.
 
-    def index(self) -> None:
-        self._service.refresh(vectors=False)
+    With `user`, it sees only what the settings allow that user. Failures raise GroundwellError.
+    """
+
+    def __init__(
+        self, folder: Place = ".", *, store: Place | None = None, config: Place | None = None, user: str | None = None
+    ) -> None:
+        self._service = Service(Path(folder), Path(store) if store else None, Path(config) if config else None)
+        self._service.check_user(user)
+        self._user = user
+
+    def ask(self, question: str, *, as_of: Day = None, history: Sequence[Mapping[str, str]] | None = None) -> Answer:
+        """An answer with checked citations, or a decline. `history` holds earlier `role` and `content` pairs."""
+        return self._call(ASK, question=question, as_of=as_of, history=history)
+
+    def search(
+        self, query: str, *, limit: int | None = None, as_of: Day = None, source: str | None = None
+    ) -> SearchResult:
+        """The best passages, five by default, optionally from the files that the glob `source` matches."""
+        return self._call(SEARCH, query=query, limit=limit, as_of=as_of, source=source)
+
+    def fetch(self, id: str, *, cursor: str | None = None, as_of: Day = None) -> FetchResult:
+        """A passage by its id, or a document by its path."""
+        return self._call(FETCH, id=id, cursor=cursor, as_of=as_of)
+
+    def tables(self, name: str | None = None, *, query: str | None = None, cursor: str | None = None) -> TablesResult:
+        """The tables that `sql` can read: all, one by name, or those that bear on `query`."""
+        return self._call(TABLES, name=name, query=query, cursor=cursor)
+
+    def sql(self, query: str, *, limit: int | None = None, as_of: Day = None) -> QueryResult:
+        """The result of one read-only DuckDB query, 50 rows by default."""
+        return self._call(SQL, query=query, limit=limit, as_of=as_of)
+
+    def status(self, *, cursor: str | None = None) -> StatusResult:
+        """What is indexed, pending and skipped."""
+        return self._call(STATUS, cursor=cursor)
+
+    def index(self) -> StatusResult:
+        """Returns when every passage has its vectors."""
+        return self._service.index(self._user)
+
+    def close(self) -> None:
+        """Stops the SQL process. It starts again when needed."""
+        self._service.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _call(self, tool: Tool[Arguments, Result], **given: object) -> Result:
+        return self._service.call(tool, given, self._user)
 
     def _toolbox(self) -> Toolbox:
-        return self._service.toolbox(Scope(None, date.today()))
+        return self._service.toolbox(self._user)

@@ -12,8 +12,8 @@ from cachetools import LRUCache
 from ..connectors.files import list_files
 from ..connectors.sync import sync
 from ..connectors.vectors import fill_vectors
-from ..core.errors import ModelUnavailable, UsageError
 from ..core.access import Access
+from ..core.errors import ModelUnavailable, UsageError
 from ..core.models.library import Models
 from ..core.progress import Progress, silent
 from ..core.scope import Scope, Visible, resolve
@@ -23,6 +23,7 @@ from ..core.store.reader import Reader
 from ..core.store.sql import SqlRunner
 from ..core.store.store import Store, default_location
 from ..tools.catalog import Catalog
+from ..tools.status import STATUS, StatusArguments, StatusResult
 from ..tools.toolbox import Arguments, Result, Tool, Toolbox
 
 # About eight seconds of embedding on two cores. With more pending, a one-shot call answers from keywords.
@@ -88,6 +89,12 @@ class Service:
         if self.store.manifest().vectors:
             self.models.prepare()
 
+    def index(self, user: str | None) -> StatusResult:
+        self.check_user(user)
+        self.sync(self.progress)
+        self.embed(self.progress)
+        return STATUS.run(self.toolbox(user), StatusArguments())
+
     def refresh(self, *, vectors: bool) -> None:
         """What a one-shot call does first: sync, and embed if that is quick and the tool can use it."""
         self.sync(self.progress)
@@ -98,7 +105,10 @@ class Service:
                 # The result's notes say why, and keywords answer meanwhile.
                 return
 
-    def toolbox(self, scope: Scope, progress: Progress = silent, *, reading: bool = False) -> Toolbox:
+    def toolbox(
+        self, user: str | None, day: date | None = None, progress: Progress = silent, *, reading: bool = False
+    ) -> Toolbox:
+        scope = Scope(user, day or date.today())
         view = self._view(scope)
         if not view.manifest.sources and not reading:
             raise UsageError(f"{self.folder} holds no files to read. Add some, or name another folder.")
@@ -110,28 +120,15 @@ class Service:
             models=self.models,
             settings=view.settings,
             progress=progress,
-            on_day=lambda day: self.toolbox(Scope(scope.user, day), progress, reading=reading),
             reading=reading,
         )
-
-    def run(
-        self,
-        tool: Tool[Arguments, Result],
-        arguments: Arguments,
-        user: str | None,
-        progress: Progress = silent,
-        *,
-        reading: bool = False,
-    ) -> Result:
-        scope = Scope(user, getattr(arguments, "as_of", None) or date.today())
-        return tool.run(self.toolbox(scope, progress, reading=reading), arguments)
 
     def call(self, tool: Tool[Arguments, Result], given: Mapping[str, Any], user: str | None) -> Result:
         """A one-shot call: check it, pick up changed files, and run it."""
         arguments = tool.parse(given)
         self.check_user(user)
         self.refresh(vectors=tool.searches)
-        return self.run(tool, arguments, user, self.progress)
+        return tool.run(self.toolbox(user, getattr(arguments, "as_of", None), self.progress), arguments)
 
     def close(self) -> None:
         self._sql.close()

@@ -54,7 +54,9 @@ def by_topic(source: str, document: Document, embed: Callable[[Sequence[str]], V
         vectors = embed([text[start:end] for start, end in spans])
         alike = (vectors[:-1] * vectors[1:]).sum(axis=1)
         breaks = [0, *(np.flatnonzero(alike < np.quantile(alike, TOPIC_BREAK_QUANTILE)) + 1), len(spans)]
-        return [span for i in range(len(breaks) - 1) for span in packed(text, spans[breaks[i] : breaks[i + 1]], MAX_WIDTH)]
+        return [
+            span for i in range(len(breaks) - 1) for span in packed(text, spans[breaks[i] : breaks[i + 1]], MAX_WIDTH)
+        ]
 
     return _passages(source, _pages(document), cut)
 
@@ -83,7 +85,11 @@ def _groups(document: Document, belongs: Callable[[list[Block], Block], bool]) -
             continue
         path = [heading for heading in path if heading.level < block.level]
         # A heading with nothing under it on its page would otherwise be in no passage, or be cited by the wrong page.
-        if not following or following.page != block.page or (following.kind == "heading" and following.level <= block.level):
+        if (
+            not following
+            or following.page != block.page
+            or (following.kind == "heading" and following.level <= block.level)
+        ):
             yield group([block], path)
         path.append(block)
     if blocks:

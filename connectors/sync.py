@@ -38,7 +38,11 @@ class Recipe:
 
     @classmethod
     def of(cls, name: str, settings: Settings) -> "Recipe":
-        rules = [rule for rule in settings.tables if matches(rule.match, name) or matches(rule.match.rpartition("#")[0], name)]
+        rules = [
+            rule
+            for rule in settings.tables
+            if matches(rule.match, name) or matches(rule.match.rpartition("#")[0], name)
+        ]
         options = {key: value for rule in rules for key in ("date_order", "decimal") if (value := getattr(rule, key))}
         dated = any(matches(rule.match, name) for rule in settings.dates)
         return cls(settings.search.chunking, tuple(sorted(options.items())), dated)

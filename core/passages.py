@@ -28,12 +28,16 @@ class Passage:
     """The names that it describes: its headings, its file's name, the name that it opens with."""
     links: tuple[str, ...] = ()
     """The sources that it links to."""
-    indexed: str = field(default="", compare=False, repr=False)
-    """Its keyword terms, once it is stored."""
+    indexed: tuple[str, str] = field(default=("", ""), compare=False, repr=False)
+    """Its keyword terms and the keys of the names that it mentions, once it is stored."""
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(self.indexed.split())
+        return frozenset(self.indexed[0].split())
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        return frozenset(self.indexed[1].split())
 
     @cached_property
     def digest(self) -> str:

@@ -9,11 +9,11 @@ from pathlib import Path
 from .access import Access, Grant
 from .documents import Validity
 from .errors import UsageError
+from .patterns import matches, matches_table
 from .settings import Settings, User
 from .store.manifest import Manifest, Source, StoredTable
 from .store.table_names import table_names
 from .store.views import TableView
-from .patterns import matches, matches_table
 from .text.normal import fold
 from .validity import in_force, validities
 

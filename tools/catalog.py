@@ -44,9 +44,15 @@ class Catalog:
             short = f"FROM {quoted(table)} WHERE length({cell}) <= {MAX_VALUE_LENGTH}"
             # Counting roughly first spares a large table the grouping of a column of ids.
             size = self.views[table].rows
-            many = size > 10 * MAX_VALUES and self._one(f"SELECT approx_count_distinct({cell}) {short}") > 2 * MAX_VALUES
-            found = None if many else self.run(f"SELECT {cell} {short} GROUP BY 1 ORDER BY count(*) DESC, 1", MAX_VALUES)
-            self._values[table, column] = tuple(str(r[0]) for r in found.rows) if found and not found.truncated else None
+            many = (
+                size > 10 * MAX_VALUES and self._one(f"SELECT approx_count_distinct({cell}) {short}") > 2 * MAX_VALUES
+            )
+            found = (
+                None if many else self.run(f"SELECT {cell} {short} GROUP BY 1 ORDER BY count(*) DESC, 1", MAX_VALUES)
+            )
+            self._values[table, column] = (
+                tuple(str(r[0]) for r in found.rows) if found and not found.truncated else None
+            )
         return self._values[table, column]
 
     def is_unique(self, table: str, column: str) -> bool:

@@ -23,7 +23,9 @@ def run_sql(box: Toolbox, arguments: SqlArguments) -> QueryResult:
         result = box.catalog.run(arguments.query, arguments.limit, RESULT_WIDTH)
         if result.rows or not result.truncated:
             return result
-    return box.catalog.run(arguments.query, arguments.limit if "limit" in arguments.model_fields_set else 1, MAX_CHARACTERS)
+    return box.catalog.run(
+        arguments.query, arguments.limit if "limit" in arguments.model_fields_set else 1, MAX_CHARACTERS
+    )
 
 
 SQL = Tool(

@@ -87,16 +87,25 @@ def _relevant(box: Toolbox, views: Sequence[TableView], query: str) -> list[Tabl
     held = [set(terms(card)) for card in cards]
     weights = {term: 1 / count for term in query_terms(query) if (count := sum(term in each for each in held))}
     named = [set(terms(view.name)) for view in views]
-    scores = [sum(w * (1 + (t in name)) for t, w in weights.items() if t in each) for each, name in zip(held, named, strict=True)]
+    scores = [
+        sum(w * (1 + (t in name)) for t, w in weights.items() if t in each)
+        for each, name in zip(held, named, strict=True)
+    ]
     chosen = [index for index, score in enumerate(scores) if score] or list(range(len(views)))
-    if chosen and not weights and (vectors := box.models.embed_words([query, *(card[:200] for card in cards)])) is not None:
+    if (
+        chosen
+        and not weights
+        and (vectors := box.models.embed_words([query, *(card[:200] for card in cards)])) is not None
+    ):
         scores = list(vectors[1:] @ vectors[0])
     return [views[index] for index in sorted(chosen, key=lambda index: -scores[index])]
 
 
 def _card(view: TableView) -> str:
     meanings = (text for _, text in view.column_descriptions)
-    return " ".join([view.name, view.description, *(c.name for c in view.columns), *meanings, view.caption, view.source])
+    return " ".join(
+        [view.name, view.description, *(c.name for c in view.columns), *meanings, view.caption, view.source]
+    )
 
 
 def _describe(catalog: Catalog, view: TableView) -> TableInfo:

@@ -57,8 +57,6 @@ class Toolbox:
     models: Models
     settings: Settings
     progress: Progress
-    on_day: Callable[[date], "Toolbox"]
-    """The same caller's view on another day."""
     reading: bool = False
     """Whether files are still being read for the first time."""
 

@@ -114,7 +114,9 @@ class Models:
             future.set_exception(error)
         except Exception as error:
             place = cache.folder_of(kind, name)
-            future.set_exception(ModelUnavailable(f"The model {name} did not load ({error}). Delete {place} and retry."))
+            future.set_exception(
+                ModelUnavailable(f"The model {name} did not load ({error}). Delete {place} and retry.")
+            )
 
     def _export(self, kind: Kind, name: str) -> None:
         if not cache.folder_of(kind, name).is_dir():

@@ -13,7 +13,7 @@ from ..text.terms import terms
 
 PASSAGES = "passages"
 _FIELDS = ("text", "headings", "header", "page", "line", "about", "links")
-STORED = ["uid", "terms", *_FIELDS]
+STORED = ["uid", "terms", "mentions", *_FIELDS]
 KEYWORD_COLUMNS = ("terms", "anchors", "mentions")
 # A passage's uid is its source's key and, in these low bits, its ordinal.
 ORDINAL_BITS = 24
@@ -65,7 +65,7 @@ def passage_of(row: dict[str, Any], source: str) -> Passage:
         line=row["line"],
         about=tuple(row["about"]),
         links=tuple(row["links"]),
-        indexed=row["terms"],
+        indexed=(row["terms"], row["mentions"]),
     )
 
 

@@ -27,6 +27,15 @@ def default_location(folder: Path) -> Path:
     return platformdirs.user_data_path("groundwell") / "stores" / f"{readable}-{digest}"
 
 
+def load_engine() -> Any:
+    """LanceDB takes over a second to import, so it is imported when first needed."""
+    # Its warnings are for programmers, and would otherwise reach users.
+    os.environ.setdefault("LANCEDB_LOG", "error")
+    import lancedb
+
+    return lancedb
+
+
 class Store:
     def __init__(self, location: Path) -> None:
         self.location = location
@@ -59,10 +68,7 @@ class Store:
 
     @cached_property
     def lance(self) -> Any:
-        # Its warnings are about its own future defaults, and would otherwise reach users on every search.
-        os.environ.setdefault("LANCEDB_LOG", "error")
-        import lancedb
-
+        lancedb = load_engine()
         session = lancedb.Session(INDEX_CACHE_BYTES, METADATA_CACHE_BYTES)
         return lancedb.connect(self.location / "index", session=session)
 

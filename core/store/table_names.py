@@ -20,7 +20,9 @@ _RESERVED = """
     variadic verbose when where window with xor
 """
 # What a spreadsheet or a reader calls a part that nobody has named.
-_UNNAMED = re.compile(r"(?:sheet|table|page|slide|工作表|表格?|tabelle|feuil|hoja|data)?[\W\d_]*(?:table[\W\d_]*)?", re.I)
+_UNNAMED = re.compile(
+    r"(?:sheet|table|page|slide|工作表|表格?|tabelle|feuil|hoja|data)?[\W\d_]*(?:table[\W\d_]*)?", re.I
+)
 
 
 def table_names(tables: Sequence[tuple[str, TableShape]]) -> list[str]:

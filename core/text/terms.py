@@ -28,6 +28,7 @@ class Word:
     text: str
     terms: tuple[str, ...]
     """Its index terms. Text that holds them all holds the word."""
+    chinese: bool = False
 
 
 @lru_cache(maxsize=100_000)
@@ -72,7 +73,7 @@ def content_words(text: str) -> list[Word]:
     found: list[Word] = []
     for token in TOKEN.findall(plain(text)):
         if has_chinese(token):
-            found += [Word(word, tuple(pairs(word)) or (word,)) for word in segment(token) if word not in function]
+            found += [Word(w, tuple(pairs(w)) or (w,), chinese=True) for w in segment(token) if w not in function]
         elif (token.casefold() not in function or (token.isupper() and len(token) > 1)) and _spelled(token):
             found.append(Word(token, _spelled(token)))
     return list({word.terms: word for word in found}.values())

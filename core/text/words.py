@@ -20,3 +20,8 @@ def words(name: str) -> frozenset[str]:
 def alternatives(name: str) -> str:
     """A list of patterns as one."""
     return "(?:" + "|".join(_lists()[name]) + ")"
+
+
+def table(name: str) -> dict[str, list[str]]:
+    """A table of meanings, each with the ways to say it."""
+    return dict(_lists()[name])

@@ -1,0 +1,117 @@
+"""Completing a follow-up question from the conversation, with no LLM."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from ...core.models.runtimes import Vectors
+from ...core.records import Turn
+from ...core.text.names import CODE, mentions
+from ...core.text.normal import fold, has_chinese, plain
+from ...core.text.terms import TOKEN, content_words, segment
+from ...core.text.words import alternatives, words
+
+Embed = Callable[[Sequence[str]], Vectors | None]
+
+TURNS_READ = 12
+# "and the West region?" names a subject; a longer message is a question of its own.
+MAX_FRAGMENT_WORDS = 4
+# Under this likeness the fragment narrows the last question ("and in 2025?") instead of replacing part of it.
+SUBSTITUTE_LIKENESS = 0.5
+
+
+def completed(question: str, history: Sequence[Turn], embed: Embed) -> str:
+    asked, answer = "", ""
+    for turn in history[-TURNS_READ:]:
+        if turn.role == "user":
+            asked, answer = _complete(turn.content, asked, answer, embed), ""
+        elif turn.role == "assistant":
+            answer = turn.content
+    return _complete(question, asked, answer, embed)
+
+
+def _complete(question: str, before: str, answer: str, embed: Embed) -> str:
+    if not before:
+        return question
+    if resolved := _with_antecedent(question, before, answer):
+        return resolved
+    fragment = _fragment(plain(question))
+    return _substituted(plain(before), fragment, embed) if fragment else question
+
+
+def _fragment(question: str) -> str | None:
+    text = question.strip("?!.。 ")
+    opening, ending = alternatives("follow_up_openings"), alternatives("follow_up_endings")
+    fragment = re.sub(f"^{opening}(?![a-z])|(?<![a-z]){ending}$", "", text, flags=re.I).strip(", ")
+    asks = re.search(rf"^(?:wh[aeoyi]|how\b)|{alternatives('asks_figure')}|什么|怎么|哪|谁|吗", fragment, re.I)
+    return (
+        fragment if fragment != text and not asks and 0 < len(content_words(fragment)) <= MAX_FRAGMENT_WORDS else None
+    )
+
+
+def _spans(text: str) -> list[tuple[int, int]]:
+    spans = []
+    for token in TOKEN.finditer(text):
+        start = token.start()
+        for word in segment(token[0]) if has_chinese(token[0]) else [token[0]]:
+            spans.append((start, start := start + len(word)))
+    return spans
+
+
+def _substituted(before: str, fragment: str, embed: Embed) -> str:
+    """The last question, with the fragment in place of its counterpart there."""
+    function = words("function")
+    inner = [span for span in _spans(fragment) if fold(fragment[slice(*span)]) not in function]
+    subject = fragment[inner[0][0] : inner[-1][1]] if inner else fragment
+    spans = [span for span in _spans(before) if fold(before[slice(*span)]) not in function]
+    runs = [(a[0], b[1]) for i, a in enumerate(spans) for b in spans[i : i + len(inner) + 1]]
+    # A segmenter may have glued the counterpart to the next character.
+    runs += [
+        (start, start + len(subject)) for start, end in spans if has_chinese(subject) and end - start > len(subject)
+    ]
+    texts = [before[slice(*run)] for run in runs]
+    vectors = embed([subject, *texts])
+    meanings = [0.3] * len(texts) if vectors is None else list(vectors[1:] @ vectors[0])
+    scored = [
+        (meaning + _same_shape(text, subject), run) for meaning, text, run in zip(meanings, texts, runs, strict=True)
+    ]
+    likeness, (start, end) = max(scored, default=(0, (0, 0)))
+    if likeness < SUBSTITUTE_LIKENESS:
+        return f"{before.rstrip('?.。 ')} {fragment}?"
+    return before[:start] + subject + before[end:]
+
+
+def _same_shape(one: str, other: str) -> float:
+    """Counterparts look alike: both years, both codes, both names, or ending in the same word."""
+    if has_chinese(one) and has_chinese(other):
+        return 0.2 * (len(one) == len(other)) + 0.2 * (one[-1] == other[-1] or one[0] == other[0])
+    if CODE.fullmatch(one) and CODE.fullmatch(other):
+        return 1
+    if one[0].isdigit() or other[0].isdigit():
+        return 0.5 if one[0].isdigit() and other[0].isdigit() else -0.5
+    same_length = len(one.split()) == len(other.split())
+    return 0.25 * (one.istitle() and other.istitle()) + 0.1 * same_length
+
+
+def _with_antecedent(question: str, before: str, answer: str) -> str | None:
+    """With its first pronoun replaced, unless the question names a subject of its own."""
+    text = plain(question)
+    place = next((span for span in _spans(text) if text[slice(*span)].lower() in words("pronouns")), None)
+    if not place or text[slice(*place)] == "IT" or _names(text[: place[0]]):
+        return None
+    person = text[slice(*place)].lower() not in words("impersonal")
+    asked = _names(plain(before))
+    news = [name for name in mentions(answer) if fold(name) not in fold(before) and _stands_out(name, answer)]
+    subjects = [*news, *asked] if person or re.search(r"\b(?:which|who)\b|哪|谁", fold(before)) else asked
+    if not subjects and len(content_words(text)) > MAX_FRAGMENT_WORDS // 2:
+        return None
+    subject = subjects[0] if subjects else " ".join(word.text for word in content_words(before))
+    return text[: place[0]] + subject + text[place[1] :]
+
+
+def _names(text: str) -> list[str]:
+    return [name for name in mentions(text) if _stands_out(name, text)]
+
+
+def _stands_out(name: str, text: str) -> bool:
+    """A single word that opens a sentence is capitalised whether or not it is a name."""
+    return not name.isalpha() or not name.istitle() or not re.search(rf"(?:^|[.?!:]\s+|“){re.escape(name)}", text)

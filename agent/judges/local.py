@@ -1,0 +1,156 @@
+"""The judge that needs no LLM. It quotes documents, and computes over tables with the planner's SQL."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from ...core.records import QueryResult
+from ...core.text.normal import one_line
+from ...tools.search.cascade import Retrieval
+from ..inquiry import Action, Finding, Inquiry, Search, Sql
+from ..planner import Planned, Planner, Unclear
+from . import records, results, rules, smalltalk
+from .followup import completed
+from .judge import Claim, Decision, Grade, Support
+from .quoting import Quote, choose_quotes
+from .support import Assessment, assess
+
+Findings = Mapping[Action, Finding]
+
+# The fitted weights are shifted so that this is the point of decision.
+CONFIDENT = 0.5
+# A question that asks for a computation over a table needs this much from a document instead.
+CONFIDENT_DESPITE_TABLES = 0.85
+# The share of a question that a record and its rule must speak to.
+RULE_EXPLAINS = 0.35
+STATES_FOLLOWED = 5
+
+
+class LocalJudge:
+    """Tries in turn: a query that explains the whole question, a named record with its rule, and the documents."""
+
+    def __init__(self, inquiry: Inquiry) -> None:
+        self._inquiry, self._box, self._voice = inquiry, inquiry.box, inquiry.voice
+        self._question = inquiry.question
+        self._grade: Callable[[Findings], Grade] = self._grade_passages
+        self._claims: list[Claim] = []
+        self._reading: Planned | Unclear | None = None
+        self._selections: list[records.Selection] = []
+        self._states: dict[Search, records.State] = {}
+        self._nearest: list[str] = []
+        self._assessment: Assessment | None = None
+
+    def decide(self) -> Decision:
+        if reply := self._reply():
+            return Decision("none", "small talk or arithmetic", reply=reply)
+        box = self._box
+        self._question = completed(self._question, self._inquiry.history, box.models.embed_words)
+        if box.catalog.views:
+            planner = Planner(box.catalog, box.models.embed_words, box.settings.synonyms, box.scope.day)
+            self._reading = planner.read(self._question)
+        if isinstance(self._reading, Planned):
+            self._grade = self._grade_computation
+            return Decision("tables", self._reading.restatement, [Sql(self._reading.sql)])
+        if box.catalog.views and box.reader.passage_count:
+            self._selections = records.selections(box.catalog, self._question)
+        if self._selections:
+            self._grade = self._grade_records
+            names = ", ".join(self._selections[0].named)
+            return Decision("both", f"it names the record {names}", [Sql(each.sql) for each in self._selections])
+        route = "documents" if box.reader.passage_count or not box.catalog.views else "tables"
+        return Decision(route, "no table explains the whole question", [Search(self._question)])
+
+    def grade(self, findings: Findings) -> Grade:
+        return self._grade(findings)
+
+    def compose(self, faults: Sequence[str]) -> Sequence[Claim]:
+        return self._claims
+
+    def missing(self) -> str:
+        say, listed = self._voice.say, self._voice.listed
+        reading, assessment = self._reading, self._assessment
+        parts = [say("declined")]
+        if isinstance(reading, Planned):
+            parts.append(say("no_rows", what=reading.restatement))
+        elif reading and reading.missing:
+            parts.append(say("no_record", codes=listed(reading.missing)))
+        elif reading and reading.tables and (reading.computes or not self._nearest):
+            parts.append(say("considered", tables=listed(reading.tables), reason=reading.reason))
+        elif assessment and (lacking := assessment.absent_names or assessment.unmatched):
+            parts.append(say("lacking", words=listed(say("quoted", text=word) for word in lacking)))
+        return " ".join([*parts, *([say("nearest", sources=listed(self._nearest))] if self._nearest else [])])
+
+    def _reply(self) -> str | None:
+        if asked := smalltalk.arithmetic(self._question):
+            return self._voice.say("by_zero") if asked[1] is None else f"{asked[0]} = {results.number(asked[1])}"
+        kind = smalltalk.kind_of_talk(self._question)
+        documents = sum(bool(source.passages) for source in self._box.reader.sources.values())
+        return kind and self._voice.say(kind, documents=documents, tables=len(self._box.catalog.views))
+
+    def _to_documents(self, why: str) -> Grade:
+        self._grade = self._grade_passages
+        return Grade(False, why, [Search(self._question)])
+
+    def _grade_computation(self, findings: Findings) -> Grade:
+        (result,) = findings.values()
+        assert isinstance(result, QueryResult)
+        assert isinstance(self._reading, Planned)
+        if all(cell is None for row in result.rows for cell in row):
+            return self._to_documents("the query found no value")
+        self._claims = [self._stating(result, self._reading.restatement)]
+        return Grade(True, "the query explains the whole question")
+
+    def _grade_records(self, findings: Findings) -> Grade:
+        found = [
+            state
+            for selection, rows in zip(self._selections, findings.values(), strict=True)
+            if isinstance(rows, QueryResult)
+            for state in records.states(self._box.catalog, selection, rows)
+        ]
+        likeliest = sorted(found, key=lambda state: -state.prior)[:STATES_FOLLOWED]
+        self._states = {Search(rules.query_for(state, self._question)): state for state in likeliest}
+        if not self._states:
+            return self._to_documents("the record has no state to follow")
+        self._grade = self._grade_rules
+        return Grade(False, f"leads: {', '.join(state.value for state in likeliest)}", list(self._states))
+
+    def _grade_rules(self, findings: Findings) -> Grade:
+        searched = [
+            (state, found) for search, state in self._states.items() if isinstance(found := findings[search], Retrieval)
+        ]
+        rule = rules.best_rule(self._box, self._question, searched)
+        if not rule or rule.explained < RULE_EXPLAINS:
+            return self._to_documents("no rule for the record's state speaks to the question")
+        state, say = rule.state, self._voice.say
+        self._claims = [
+            self._stating(state.rows, say("record", table=state.selection.table)),
+            self._quoting(rule.quote, say("rule", state=state.value)),
+        ]
+        return Grade(True, f"{state.column} is {state.value}, and {rule.quote.candidate.passage.source} has its rule")
+
+    def _grade_passages(self, findings: Findings) -> Grade:
+        (found,) = findings.values()
+        assert isinstance(found, Retrieval)
+        if not (quotes := choose_quotes(self._box.models, found)):
+            return Grade(False, "no passage matches")
+        self._nearest = list(dict.fromkeys(each.passage.source for each in found.candidates[:3]))
+        self._assessment = assessment = assess(self._box, found, quotes)
+        if assessment.absent_names:
+            return Grade(False, f"the best sources do not name {', '.join(assessment.absent_names)}")
+        computes = isinstance(self._reading, Planned) or bool(self._reading and self._reading.computes)
+        self._claims = [self._quoting(quote, self._label(quote, quotes)) for quote in quotes]
+        enough = assessment.confidence >= (CONFIDENT_DESPITE_TABLES if computes else CONFIDENT)
+        return Grade(enough, f"confidence {assessment.confidence:.2f} in {len(quotes)} quotes")
+
+    def _label(self, quote: Quote, quotes: Sequence[Quote]) -> str:
+        if quote is quotes[0]:
+            return self._voice.say("sources_say")
+        candidate = quote.candidate
+        name = candidate.link.name if candidate.link and candidate.reached > candidate.relevance else candidate.name
+        return self._voice.say("linked", name=name) if name and name not in quote.text else ""
+
+    def _quoting(self, quote: Quote, label: str) -> Claim:
+        text = self._voice.say("quoted", text=one_line(quote.text))
+        return Claim(text, [Support(quote.candidate.passage.id, quote.text)], label)
+
+    def _stating(self, result: QueryResult, what: str) -> Claim:
+        label = self._voice.say("colon", label=what.rstrip(".。"))
+        return Claim(results.as_text(result, self._voice), [Support(result.sql)], label)

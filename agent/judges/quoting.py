@@ -1,0 +1,127 @@
+"""Choosing what to quote from a search: the best window, and one for each further step that the question needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ...core.models.library import Models
+from ...core.text.sentences import Span
+from ...core.text.terms import terms
+from ...tools.search.candidates import Candidate
+from ...tools.search.cascade import Retrieval
+from ...tools.search.query import Query
+from ...tools.search.rerank import pairing, read_windows
+from ...tools.search.windows import context_terms, joinable, ranked_windows, sentences_of
+
+MAX_SOURCES = 5
+# The passages read closely, if they have this share of the best relevance, and how many windows of each.
+RIVALS = 3
+RIVAL_SHARE = 0.25
+WINDOWS = 3
+FOREIGN_WINDOWS = 6
+# In logits: what holding all of the question's words adds to a window, and what a passage's relevance adds.
+COVERAGE_BONUS = 5
+RELEVANCE_BONUS = 5
+# A further passage is quoted when it is at least this likely to be needed.
+NEEDED = 0.2
+
+
+@dataclass(frozen=True)
+class Quote:
+    candidate: Candidate
+    span: Span
+    logit: float = 0
+
+    @property
+    def text(self) -> str:
+        return self.candidate.passage.text[slice(*self.span)]
+
+    @property
+    def terms(self) -> frozenset[str]:
+        return context_terms(self.candidate.passage).union(terms(self.text))
+
+
+def choose_quotes(models: Models, found: Retrieval) -> list[Quote]:
+    """The first is the best direct match."""
+    query = found.query
+    direct = sorted((each for each in found.candidates if each.rerank is not None), key=lambda each: -each.relevance)
+    if not direct:
+        return []
+    rivals = [each for each in direct[:RIVALS] if each.relevance >= RIVAL_SHARE * direct[0].relevance]
+    windows = _read(models, query, rivals)
+    quotes = [windows[0]]
+    for candidate in _further(found, windows[0]):
+        quotes.append(_next_step(models, query, candidate, quotes))
+    if len(quotes) <= 2:
+        quotes = [_widened(quote, windows) for quote in quotes]
+    return quotes + _joints(quotes)
+
+
+def _read(models: Models, query: Query, candidates: Sequence[Candidate]) -> list[Quote]:
+    """Their likeliest windows, best first."""
+    spans = [
+        (each, window.span)
+        for each in candidates
+        for window in ranked_windows(each.passage, query, each.nearest)[
+            : FOREIGN_WINDOWS if pairing(query, each) == "cross" else WINDOWS
+        ]
+    ]
+    quotes = [Quote(*span, logit) for span, logit in zip(spans, read_windows(models, query, spans), strict=True)]
+    return sorted(
+        quotes,
+        key=lambda q: q.logit + COVERAGE_BONUS * query.coverage(q.terms) + RELEVANCE_BONUS * q.candidate.relevance,
+        reverse=True,
+    )
+
+
+def _further(found: Retrieval, first: Quote) -> list[Candidate]:
+    """Other things that the question names, passages that its other words call for, and what those lead to."""
+    query, chosen = found.query, [first.candidate]
+    likely = [each for each in found.candidates[: MAX_SOURCES + 2] if each.score >= NEEDED]
+    for each in [*likely, *likely]:
+        if each in chosen or len(chosen) == MAX_SOURCES:
+            continue
+        open_words = query.unmatched(frozenset().union(*(one.passage.terms for one in chosen)))
+        named = each.named > 0.3 and all(each.name != one.name for one in chosen)
+        adds = each.relevance >= NEEDED and not set(open_words) <= set(query.unmatched(each.passage.terms))
+        reached = each.link and each.link.origin in chosen and each.reached >= NEEDED
+        leads_here = any(one.link and one.link.origin is each and one.reached >= NEEDED for one in chosen)
+        if named or adds or reached or leads_here:
+            chosen.append(each)
+    return chosen[1:]
+
+
+def _next_step(models: Models, query: Query, candidate: Candidate, before: Sequence[Quote]) -> Quote:
+    """What the earlier passages are about is settled, so this one is read for the rest of the question."""
+    text = query.text
+    if candidate.link and candidate.reached > candidate.relevance:
+        origin = candidate.link.origin
+        start = text.casefold().find(origin.name.casefold()) if origin.name else -1
+        if start >= 0:
+            text = text[:start] + candidate.link.name + text[start + len(origin.name) :]
+    return _read(models, replace(query, text=text), [candidate])[0]
+
+
+def _widened(quote: Quote, windows: Sequence[Quote]) -> Quote:
+    """With its neighbouring sentences while they fit, the better side first: an answer often lies just outside."""
+    passage, (start, end) = quote.candidate.passage, quote.span
+    spans = [sentence.span for sentence in sentences_of(passage)]
+    others = [each.span for each in windows if each.candidate is quote.candidate and each.span != quote.span]
+    backward = bool(others) and others[0][0] < start
+    for back in (backward, not backward):
+        before, after = [span for span in spans if span[1] <= start], [span for span in spans if span[0] >= end]
+        if back and before and joinable(passage, before[-1], (start, end)):
+            start = before[-1][0]
+        elif not back and after and joinable(passage, (start, end), after[0]):
+            end = after[0][1]
+    return replace(quote, span=(start, end))
+
+
+def _joints(quotes: Sequence[Quote]) -> list[Quote]:
+    """The sentences that hold the links, where they are not quoted yet: a chain must show how it holds together."""
+    spans = {quote.candidate: quote.span for quote in quotes}
+    links = [q.candidate.link for q in quotes if q.candidate.link and q.candidate.reached > q.candidate.relevance]
+    return [
+        Quote(origin, span)
+        for origin, span in dict.fromkeys((link.origin, link.span) for link in links)
+        if origin in spans and not spans[origin][0] <= span[0] < spans[origin][1]
+    ]

@@ -1,0 +1,73 @@
+"""Finding, in the documents, the rule that applies to a record's state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...core.text.names import units
+from ...core.text.terms import terms
+from ...tools.search.cascade import Retrieval
+from ...tools.search.query import rewrite
+from ...tools.search.rerank import read_windows
+from ...tools.search.windows import joinable, sentences_of
+from ...tools.toolbox import Toolbox
+from .quoting import Quote
+from .records import State
+from .support import meaning_held
+
+PASSAGES_READ = 6
+
+
+@dataclass(frozen=True)
+class Rule:
+    state: State
+    quote: Quote
+    merit: float
+    explained: float
+    """The share of the question, less the record's name, that the row and the rule speak to."""
+
+
+def query_for(state: State, question: str) -> str:
+    for name in state.selection.named:
+        question = question.replace(name, "")
+    return f"{state.selection.table} {state.value}: {question}"
+
+
+def best_rule(box: Toolbox, question: str, searched: Sequence[tuple[State, Retrieval]]) -> Rule | None:
+    rules = [_weighed(box, question, state, quote) for state, found in searched for quote in _stating(state, found)]
+    return max(rules, key=lambda rule: rule.merit, default=None)
+
+
+def _stating(state: State, found: Retrieval) -> Sequence[Quote]:
+    """From each passage that names the state, that sentence and what follows it."""
+    form = f" {' '.join(units(state.value))} "
+    quotes = []
+    for candidate in found.candidates[:PASSAGES_READ]:
+        passage = candidate.passage
+        spans = [sentence.span for sentence in sentences_of(passage)]
+        places = [i for i, span in enumerate(spans) if form in f" {' '.join(units(passage.text[slice(*span)]))} "]
+        if not places and passage.headings and form in f" {' '.join(units(passage.headings[-1]))} ":
+            places = [0]
+        for place in places[:1]:
+            start, end = spans[place]
+            for following in spans[place + 1 :]:
+                if not joinable(passage, (start, end), following):
+                    break
+                end = following[1]
+            quotes.append(Quote(candidate, (start, end)))
+    return quotes
+
+
+def _weighed(box: Toolbox, question: str, state: State, quote: Quote) -> Rule:
+    asked = question
+    for name in state.selection.named:
+        asked = asked.replace(name, " ")
+    query = rewrite(asked, box.settings.synonyms)
+    row = " ".join([state.selection.table, *state.rows.columns, *map(str, state.rows.rows[0])]).replace("_", " ")
+    texts = [quote.candidate.passage.in_context(quote.span), row]
+    meant = meaning_held(box, query, quote.terms.union(terms(row)), texts)
+    explained = sum(query.weights[word] * meant[word] for word in query.words) if query.words else 1
+    logit = read_windows(box.models, query, [(quote.candidate, quote.span)])[0]
+    # A rule about this kind of record names it, or the column: "a refund in manual review", "Status: lost".
+    kind = set(terms(state.selection.table)) | set(terms(state.column))
+    on_topic = bool(kind & quote.terms)
+    return Rule(state, quote, state.prior + 0.7 * on_topic + 2 * explained + logit / 10, explained)

@@ -1,0 +1,31 @@
+"""The agent's own words, in the language and script of the question."""
+
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from ..core.text.normal import Language, language_of, simplified, traditional
+
+
+@cache
+def _replies() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files(__package__) / "replies.toml").read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True)
+class Voice:
+    language: Language
+    traditional: bool
+
+    @classmethod
+    def of(cls, question: str) -> "Voice":
+        return cls(language_of(question), simplified(question) != question)
+
+    def say(self, key: str, **values: object) -> str:
+        template = _replies()[key][self.language]
+        return (traditional(template) if self.traditional else template).format(**values)
+
+    def listed(self, items: Iterable[str]) -> str:
+        return self.say("comma").join(items)

@@ -1,0 +1,3 @@
+from .server.cli.app import main
+
+main()

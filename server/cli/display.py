@@ -1,0 +1,152 @@
+"""Results as people read them in a terminal."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import singledispatch
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from ...core.records import Answer, Cell, Citation, QueryResult, Record, Step
+from ...tools.fetch import FetchResult
+from ...tools.search.tool import Hit, SearchResult
+from ...tools.status import StatusResult
+from ...tools.tables import ColumnInfo, TablesResult
+
+_TABLE = re.compile(r"\| .* \|\n\| ---.*(?:\n\| .* \|)+")
+# Output that is piped is not wrapped, so that it can be searched.
+UNWRAPPED = 10_000
+
+
+def harmless(text: str) -> str:
+    """Without the control characters by which a document could drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def _console() -> Console:
+    console = Console()
+    return console if console.is_terminal else Console(width=UNWRAPPED)
+
+
+def _line(text: str = "", style: str = "", indent: int = 0) -> None:
+    styled = Text(harmless(text), style)
+    _console().print(Padding(styled, (0, 0, 0, indent), expand=False) if indent else styled)
+
+
+def _table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    cells = [["" if cell is None else harmless(str(cell)) for cell in row] for row in rows]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for index, column in enumerate(columns):
+        numeric = all(re.fullmatch(r"[-\d.]*", row[index]) for row in cells)
+        table.add_column(Text(harmless(column)), justify="right" if numeric else "left", overflow="fold")
+    for row in cells:
+        table.add_row(*map(Text, row))
+    _console().print(table)
+
+
+def _place(item: Citation | Hit) -> str:
+    if item.page:
+        return f"{item.source}, page {item.page}"
+    if item.lines:
+        first, last = item.lines
+        return f"{item.source}, line {first}" if first == last else f"{item.source}, lines {first}-{last}"
+    return item.source
+
+
+def _more(cursor: str | None) -> None:
+    if cursor:
+        _line(f"\nThere is more: add --cursor {cursor}", "yellow")
+
+
+@singledispatch
+def show(result: Record) -> None:
+    raise TypeError(f"no display for {type(result).__name__}")
+
+
+@show.register
+def _answer(answer: Answer) -> None:
+    for index, paragraph in enumerate(answer.text.split("\n\n")):
+        if index:
+            _line()
+        if _TABLE.fullmatch(paragraph):
+            lines = [[c.replace("\\|", "|") for c in line[2:-2].split(" | ")] for line in paragraph.split("\n")]
+            _table(lines[0], lines[2:])
+        else:
+            _line(paragraph, "yellow" if answer.status == "declined" else "")
+    if answer.citations:
+        _line()
+    for number, citation in enumerate(answer.citations, 1):
+        _line(f"[{number}] {_place(citation)}", "cyan")
+    for query in answer.queries:
+        _line(f"SQL: {query.sql}", "dim")
+
+
+def show_steps(steps: Sequence[Step]) -> None:
+    _line()
+    _table(["step", "ms", "detail"], [(step.kind, step.ms, step.detail) for step in steps])
+
+
+@show.register
+def _search(result: SearchResult) -> None:
+    for number, hit in enumerate(result.results, 1):
+        _line(f"[{number}] {_place(hit)}  (score {hit.score:.2f}, id {hit.id})", "cyan")
+        if hit.via:
+            _line("reached by " + " → ".join(f"“{hop.link}” in {hop.id}" for hop in hit.via), "dim", 4)
+        if hit.also_in:
+            _line(f"also in {', '.join(hit.also_in)}", "dim", 4)
+        _line(hit.text, indent=4)
+        _line()
+    for note in [*([] if result.results else ["No passage matches."]), *(result.notes or [])]:
+        _line(note, "yellow")
+
+
+@show.register
+def _fetch(result: FetchResult) -> None:
+    _line(result.text)
+    _more(result.next_cursor)
+
+
+@show.register
+def _sql(result: QueryResult) -> None:
+    _table(result.columns, result.rows)
+    if result.truncated:
+        _line(f"\nShowing {len(result.rows):,} of {result.total_rows:,} rows. --limit shows up to 1,000.", "yellow")
+
+
+@show.register
+def _tables(result: TablesResult) -> None:
+    for table in result.tables:
+        place = table.source + (
+            f", sheet {table.sheet}" if table.sheet else f", page {table.page}" if table.page else ""
+        )
+        _line(f"{table.name}  ({table.rows:,} rows, from {place})", "bold cyan")
+        keys = [f"{key.column} → {key.table}.{key.to}" for key in table.foreign_keys or []]
+        for remark in filter(None, [table.description, *keys, *(table.notes or [])]):
+            _line(remark, "dim")
+        _table(["column", "type", "holds"], [(column.name, column.type, _holds(column)) for column in table.columns])
+        _line()
+    if not result.tables:
+        _line("There are no tables.", "yellow")
+    _more(result.next_cursor)
+
+
+def _holds(column: ColumnInfo) -> str:
+    if column.range:
+        return f"{column.range[0]} to {column.range[1]} {column.unit or ''}".rstrip()
+    return ", ".join(map(str, [*(column.values or column.samples or []), *(["…"] if column.samples else [])]))
+
+
+@show.register
+def _status(result: StatusResult) -> None:
+    _line(f"{result.sources:,} sources, {result.passages:,} passages, {result.tables:,} tables.")
+    for warning in result.warnings:
+        _line(warning, "yellow")
+    for title, remarks in ((f"Skipped ({result.skipped_count:,})", result.skipped), ("Notes", result.notes)):
+        if remarks:
+            _line(f"\n{title}", "bold")
+        for remark in remarks:
+            _line(f"{remark.source}: {remark.reason}", indent=2)
+    _more(result.next_cursor)

@@ -1,0 +1,1 @@
+"""The `search` tool and its cascade: rewrite, gather, fuse, rerank, hop."""

@@ -1,0 +1,173 @@
+"""Following names, codes and hyperlinks from the best passages to those that a question needs next."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from ...core.passages import Passage
+from ...core.store.reader import Reader
+from ...core.text.names import anchors, mentions, name_key, units, unqualified
+from ...core.text.normal import has_chinese, plain
+from ...core.text.terms import Word
+from .candidates import Candidate, Link
+from .query import Query
+from .weights import Features, probability
+from .windows import Window, context_terms, sentences_of
+
+NEIGHBOURS = 40
+# The words this near a name say what the name is to the passage: "directed by", "son of", "负责".
+CUE_UNITS = 8
+# Stems this long that start alike count as one word: "director" and "directed".
+CUE_PREFIX = 5
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A possible link, before it is scored."""
+
+    origin: Candidate
+    target: Passage
+    name: str
+    sentence: Window
+    features: Features
+
+
+class _Origin:
+    """A passage as a source of leads."""
+
+    def __init__(self, candidate: Candidate, query: Query) -> None:
+        self.candidate, self.passage, self.query = candidate, candidate.passage, query
+        self.own = {name_key(unqualified(name)) for name in self.passage.about}
+        self.sentences = [(each, units(self.passage.text[slice(*each.span)])) for each in sentences_of(self.passage)]
+        self.said = [f" {' '.join(parts)} " for _, parts in self.sentences]
+        self.names = {name_key(name): name for name in mentions(self.passage.text)}
+        path = [link.origin.passage for link in candidate.path()]
+        self.behind = {self.passage.id, *(passage.id for passage in path)}
+        self.wanted = query.unmatched(self.passage.terms.union(*(passage.terms for passage in path)))
+        self.cues = query.unmatched(context_terms(self.passage))
+
+    @cached_property
+    def keys(self) -> set[str]:
+        """The anchors of whatever it might name."""
+        pairs = {first + second for _, parts in self.sentences for first, second in pairwise(parts)}
+        return pairs.union(*(anchors(name) | set(units(name)[:1]) for name in self.names.values()))
+
+    def locate(self, name: str) -> tuple[int, str] | None:
+        """The first sentence that holds a name, and the words around it there."""
+        form = f" {' '.join(units(name))} "
+        for index, said in enumerate(self.said):
+            before, found, after = said.partition(form)
+            if found:
+                return index, " ".join([*before.split()[-CUE_UNITS:], *after.split()[: CUE_UNITS // 2]])
+        return None
+
+    def naming(self, subject: str) -> tuple[float, str]:
+        """How surely it names a subject, and in which words."""
+        subject = unqualified(subject)
+        parts, key = units(subject), name_key(subject)
+        if key in self.names:
+            return 1, self.names[key]
+        if len(parts) > 1 and self.locate(subject):
+            return (1 if has_chinese(subject) or plain(subject) in plain(self.passage.text) else 0.5), subject
+        if has_chinese(subject) or len(parts) < 2:
+            return 0, ""
+        alike = ((len({*parts} & {*units(name)}), len({*parts, *units(name)}), name) for name in self.names.values())
+        return max(((shared / either, name) for shared, either, name in alike if shared > 1), default=(0, ""))
+
+
+def follow(reader: Reader, query: Query, origins: Sequence[Candidate], pool: dict[str, Candidate]) -> None:
+    """Adds to the pool, or gives a link to a candidate that is already there."""
+    for lead in leads(reader, query, origins, pool):
+        strength = probability("link", lead.features)
+        target = pool.get(lead.target.id) or Candidate(lead.target)
+        looped = any(link.origin is target for link in lead.origin.path())
+        if not looped and target.relevance < lead.origin.score and strength * lead.origin.score > target.reached:
+            target.link = Link(lead.origin, lead.name, lead.sentence.span, strength)
+            pool[lead.target.id] = target
+
+
+def leads(reader: Reader, query: Query, candidates: Sequence[Candidate], pool: dict[str, Candidate]) -> Iterator[Lead]:
+    origins = [_Origin(candidate, query) for candidate in candidates]
+    wanted = sorted({term for origin in origins for word in origin.wanted for term in word.terms})
+    asked = "".join(query.units)
+    keys = {key for origin in origins for key in (*origin.names, *origin.own) if key not in asked}
+    linked = reader.within(link for origin in origins for link in origin.passage.links)
+    found = [
+        *reader.by_names("anchors", set().union(*(origin.keys for origin in origins)), wanted, NEIGHBOURS),
+        *reader.by_names("mentions", keys, wanted, NEIGHBOURS),
+        *(passage for passage, _ in linked.by_terms(wanted, NEIGHBOURS)),
+        *(passage for source in list(linked.sources)[:3] for passage in linked.passages(source, 0, 1)),
+        *(each.passage for each in pool.values() if each.rerank is not None),
+    ]
+    neighbours = list({passage.id: passage for passage in found}.values())
+    subjects = Counter(key for key, _ in {(key, each.source) for each in neighbours for key in _subjects(each)})
+    spread = Counter(key for key, _ in {(key, each.source) for each in neighbours for key in each.mentions & keys})
+    for origin in origins:
+        for neighbour in neighbours:
+            if neighbour.id not in origin.behind and (tie := _tie(origin, neighbour, asked, subjects, spread)):
+                yield _lead(origin, neighbour, *tie, pool.get(neighbour.id))
+
+
+@lru_cache(maxsize=4096)
+def _subjects(passage: Passage) -> dict[str, str]:
+    return {name_key(unqualified(name)): name for name in passage.about}
+
+
+def _tie(
+    origin: _Origin, neighbour: Passage, asked: str, subjects: Counter[str], spread: Counter[str]
+) -> tuple[str, Features] | None:
+    """The strongest thing that joins two passages. What the query itself names is no news, and so no link."""
+    shared = [key for key in neighbour.mentions & origin.names.keys() if key not in asked and key not in origin.own]
+    named = [
+        (*origin.naming(subject), key)
+        for key, subject in _subjects(neighbour).items()
+        if key not in origin.own and key not in asked and anchors(subject) & origin.keys
+    ]
+    back = [key for key in origin.own & neighbour.mentions if key not in _subjects(neighbour)]
+    facts = {"mutual": float(bool(back)), "shared": math.log1p(len(shared))}
+    sure, name, key = max(named, default=(0, "", ""))
+    if sure >= 0.5 and name_key(name) not in asked:
+        inside = any(name_key(name) in other and name_key(name) != other for other in origin.names)
+        rarity = 1 / math.sqrt(subjects[key])
+        return name, facts | {"about": sure * rarity, "common": math.log1p(spread[key]), "inside": float(inside)}
+    if neighbour.source in origin.passage.links:
+        return neighbour.source, facts | {"about": 1.0, "common": 0.0}
+    if neighbour.source == origin.passage.source:
+        return None
+    if keys := shared + [key for key in back if key not in asked]:
+        key = min(keys, key=lambda key: (spread[key], -len(key), key))
+        name = origin.names.get(key) or _subjects(origin.passage)[key]
+        return name, facts | {"mention": 1 / math.sqrt(max(spread[key] - 1, 1)), "common": math.log1p(spread[key])}
+    return None
+
+
+def _lead(origin: _Origin, neighbour: Passage, name: str, tie: Features, known: Candidate | None) -> Lead:
+    query = origin.query
+    place, around = origin.locate(name) or (0, "")
+    sentence = origin.sentences[place][0]
+    gain = query.coverage(neighbour.terms, origin.wanted)
+    features = {
+        **tie,
+        "full_name": float(len(units(name)) > 1 + has_chinese(name)),
+        "cue": float(any(_cued(word, around) for word in origin.cues)),
+        "sentence": query.coverage(sentence.terms, origin.cues),
+        "late": math.log1p(place),
+        "names": math.log1p(len(origin.names)),
+        "gain": gain,
+        "gain_share": gain / (sum(query.weights[word] for word in origin.wanted) + 0.1),
+        "satisfied": float(not origin.wanted),
+        "coverage": query.coverage(neighbour.terms),
+        "nearness": known.nearness if known else 0,
+        "origin_named": origin.candidate.named,
+        "second_hop": float(origin.candidate.reached > origin.candidate.relevance),
+    }
+    return Lead(origin.candidate, neighbour, name, sentence, features)
+
+
+def _cued(word: Word, around: str) -> bool:
+    if word.chinese:
+        return len(word.text) > 1 and " ".join(word.text) in around
+    return f" {word.terms[0][:CUE_PREFIX]}" in f" {around}"

@@ -1,0 +1,100 @@
+"""A query, rewritten for retrieval with no LLM."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from ...core.passages import Passage
+from ...core.text.names import CODE, units
+from ...core.text.normal import Language, fold, has_chinese, language_of, regional_spellings
+from ...core.text.terms import Word, content_words, query_terms
+from ...core.text.words import alternatives
+
+_PAUSE = r"[\s,，:：;；.。!！?？]*"
+# A Chinese word is often shortened or recombined, so its characters alone count for this much of it.
+LOOSE_CREDIT = 0.6
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    """What the models read."""
+    words: tuple[Word, ...]
+    terms: tuple[str, ...]
+    spellings: Mapping[Word, tuple[Word, ...]]
+    """Other ways to say a word: the user's synonyms, and Taiwan or mainland vocabulary."""
+    weights: Mapping[Word, float] = field(default_factory=dict)
+    """Each word's share of the query. They add up to 1."""
+
+    @cached_property
+    def language(self) -> Language:
+        return language_of(self.text)
+
+    @cached_property
+    def units(self) -> list[str]:
+        return units(self.text)
+
+    def held(self, word: Word, terms: Collection[str]) -> float:
+        """How much of a word is among the terms, from 0 to 1."""
+        own = _held(word, terms)
+        return own if own == 1 else max([own, *(_held(other, terms) for other in self.spellings.get(word, ()))])
+
+    def coverage(self, terms: Collection[str], words: Iterable[Word] | None = None) -> float:
+        return sum(self.weights[word] * self.held(word, terms) for word in (self.words if words is None else words))
+
+    def unmatched(self, terms: Collection[str]) -> list[Word]:
+        return [word for word in self.words if self.held(word, terms) < LOOSE_CREDIT]
+
+    def weighed(self, passages: Sequence[Passage]) -> "Query":
+        """Words weigh by their rarity among the candidates, which needs no statistics from sources out of Scope."""
+        rarity = {
+            word: math.log(1 + (len(passages) + 1) / (1 + sum(p.terms.issuperset(word.terms) for p in passages)))
+            for word in self.words
+        }
+        return replace(self, weights={word: value / sum(rarity.values()) for word, value in rarity.items()})
+
+
+def _held(word: Word, terms: Collection[str]) -> float:
+    if word.chinese:
+        exact = sum(term in terms for term in word.terms) / len(word.terms)
+        return max(exact, LOOSE_CREDIT * sum(character in terms for character in word.text) / len(word.text))
+    whole, *parts = word.terms
+    if whole in terms:
+        return 1
+    # A code's parts say nothing: A1042 is not A1043, nor B1042.
+    return sum(part in terms for part in parts) / len(parts) if parts and not CODE.fullmatch(word.text) else 0
+
+
+def without_chatter(text: str) -> str:
+    chatter = alternatives("chatter")
+    opening = re.compile(f"^(?:{chatter}(?![a-z']){_PAUSE})+", re.I)
+    ending = re.compile(rf"(?:[\s,，]+|(?<=[?？.。]))(?:{chatter}{_PAUSE}){{1,3}}$", re.I)
+    bare = ending.sub("", opening.sub("", text.strip()))
+    return bare if content_words(bare) else text
+
+
+def rewrite(text: str, synonyms: Mapping[str, Sequence[str]]) -> Query:
+    text = without_chatter(text)
+    words, terms = content_words(text), query_terms(text)
+    spellings: dict[Word, list[str]] = {word: [] for word in words}
+    for word in words:
+        spellings[word] += sorted(regional_spellings(word.text) - {word.text})
+    for group in ([key, *others] for key, others in synonyms.items()):
+        if said := next((phrase for phrase in group if _says(text, phrase)), None):
+            others = [phrase for phrase in group if not _says(text, phrase)]
+            for word in words:
+                spellings[word] += others if fold(word.text) in fold(said) else []
+            text += f" ({', '.join(others)})" if others else ""
+    other = {
+        word: tuple(w for each in texts for w in content_words(each)) for word, texts in spellings.items() if texts
+    }
+    terms += [term for each in other.values() for word in each for term in word.terms]
+    return Query(text, tuple(words), tuple(dict.fromkeys(terms)), other).weighed([])
+
+
+def _says(text: str, phrase: str) -> bool:
+    edge = "" if has_chinese(phrase) else "[a-z0-9]"
+    pattern = f"(?<!{edge}){re.escape(fold(phrase))}s?(?!{edge})" if edge else re.escape(fold(phrase))
+    return bool(phrase.strip() and re.search(pattern, fold(text)))
