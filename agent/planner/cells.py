@@ -26,6 +26,9 @@ def shape(code: str) -> str:
 
 
 def is_typo(word: str, meant: str) -> bool:
+    """A known word is no slip, nor is a change of first letter: "height" does not mean "weight"."""
+    if word[:1] != meant[:1] or key([word]) in vocabulary().concepts:
+        return False
     forms = {meant, f"{meant}s", f"{meant[:-1]}ies"}
     return len(word) >= SHORTEST_TYPO and any(OSA.distance(word, form, score_cutoff=1) == 1 for form in forms)
 
@@ -44,10 +47,10 @@ class Cells:
         """The key of each."""
         self.shapes: set[str] = set()
         for column, values in columns.items():
-            personal = bool(column.concepts & {"name", "first_name", "last_name", "email"})
+            particular = bool(column.concepts & {"name", "first_name", "last_name", "email", "description"})
             for value in values or ():
                 if len(value) <= LONGEST_VALUE:
-                    self._add(column, value, categorical=len(values or ()) <= CATEGORIES and not personal)
+                    self._add(column, value, categorical=len(values or ()) <= CATEGORIES and not particular)
             self.shapes |= {shape(value) for value in (values or ())[:SHAPE_SAMPLE]}
 
     def _add(self, column: Field, value: str, categorical: bool) -> None:

@@ -49,11 +49,7 @@ def compose(phrase: Phrase) -> Request:
     denied = tuple(_scope(phrase, word) for word in phrase.each("not"))
     if stray := next((mark for mark in phrase.marks if mark.tag not in _SETTLED), None):
         raise Unsound("misplaced", stray.text)
-    for mark in phrase.each("column") if not phrase.chinese else ():
-        # A column that opens a relative clause was meant to take part in a test, not to be shown.
-        opener = phrase.before(mark, {"tie", "who"})
-        if opener and phrase.before(opener, NOUNS) and phrase.after(mark, {"verb", "has"}) and not mark.asked:
-            raise Unsound("misplaced", mark.text)
+    _refuse_idle_columns(phrase)
     having = [mark for mark in phrase.each("test") if mark.aggregate]
     wanted = [Filter(mark.table, mark.condition) for mark in phrase.each("test", "table") if not mark.aggregate]
     return Request(
@@ -65,6 +61,19 @@ def compose(phrase: Phrase) -> Request:
         ranking=ranking,
         order=order,
     )
+
+
+def _refuse_idle_columns(phrase: Phrase) -> None:
+    """A column inside a clause that describes something was meant to take part in a test, not to be shown."""
+    for mark in phrase.each("column"):
+        if phrase.chinese:
+            possessive = phrase.after(mark, {"possessive"})
+            idle = bool(possessive and phrase.after(possessive, {"table"}))
+        else:
+            opener = phrase.before(mark, {"tie", "verb", "who"})
+            idle = bool(opener and phrase.before(opener, NOUNS, GLUE) and mark.field and mark.field.kind != "text")
+        if idle and not mark.asked:
+            raise Unsound("misplaced", mark.text)
 
 
 def _scope(phrase: Phrase, word: Mark) -> tuple[Filter, ...]:

@@ -54,7 +54,7 @@ def read_values(phrase: Phrase) -> None:
             phrase.drop(column)
             column = named
         if text and column and column.field and column.field.kind == "text":
-            wanted = text.text.strip("\"'`“”‘「」 ")
+            wanted = text.text if text.tag == "text" else text.text.strip("\"'`“”‘「」 ")
             _settle(text, Test(column.term, like.op, (wanted,), _negation(phrase, column, text)))
             phrase.drop(like, column, *(mark for mark in phrase.between(like, text)))
     for value in reversed(list(phrase.each("value"))):
@@ -82,17 +82,17 @@ def gather_operands(phrase: Phrase) -> None:
         number.unit = phrase.after(number, {"unit"}) or phrase.before(number, {"unit"})
         phrase.drop(number.unit)
     for top in phrase.each("top"):
-        if (number := phrase.after(top, {"number"})) and not number.unit:
-            top.numbers = number.numbers
-            phrase.drop(number)
+        if (limit := phrase.after(top, {"number"})) and not limit.unit:
+            top.numbers = limit.numbers
+            phrase.drop(limit)
     for mark in phrase.each("number", "period"):
         _gather_range(phrase, mark)
-        word = phrase.before(mark, {"compare"}, {"has", "verb"}) or phrase.after(mark, {"bound"})
-        if word and not mark.op:
-            if mark.period and word.tag == "compare" and word.scale is not vocabulary().scales["time"]:
-                raise Unsound("misplaced", word.text)
-            mark.op, mark.scale = word.op, word.scale
-            phrase.drop(word)
+        sign = phrase.before(mark, {"compare"}, {"has", "verb"}) or phrase.after(mark, {"bound"})
+        if sign and not mark.op:
+            if mark.period and sign.tag == "compare" and sign.scale is not vocabulary().scales["time"]:
+                raise Unsound("misplaced", sign.text)
+            mark.op, mark.scale = sign.op, sign.scale
+            phrase.drop(sign)
 
 
 def _gather_range(phrase: Phrase, low: Mark) -> None:
@@ -157,7 +157,9 @@ def _target(phrase: Phrase, number: Mark) -> tuple[Term, Mark | None] | None:
     """What a number is compared with, and the mark that names it."""
     scale = number.scale or (number.unit.scale if number.unit else None)
     earlier = phrase.before(number, {"column", "term"}, GLUE | {"not"} if number.op else {"of", "not"})
-    later = phrase.after(number, NOUNS, {"distinct", "test"})
+    earlier = None if earlier and earlier.asked else earlier
+    owned = {"possessive"} if phrase.before(number, {"has"}) else set()
+    later = phrase.after(number, NOUNS, {"distinct", "test"} | owned)
     if later and later.tag == "table" and (bound := phrase.after(later, {"bound"})) and not number.op:
         number.op = bound.op
         phrase.drop(bound)

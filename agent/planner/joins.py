@@ -57,9 +57,9 @@ class Joins:
             raise Unsound("unjoined", f"{self.root}, {table}")
         for one, other in pairwise(found[0]):
             # Two tables that merely point at the same third one are not about each other.
-            if one.upward and self.schema.fans_out(other) and one.target.table not in self._named:
-                if self.schema.fans_out(Step(one.target, one.source, upward=False)):
-                    raise Unsound("unjoined", f"{self.root}, {table}")
+            shared = one.upward and self.schema.fans_out(other) and not self.schema.spread(one.source).unique
+            if shared and one.target.table not in self._named:
+                raise Unsound("unjoined", f"{self.root}, {table}")
         return found[0]
 
     def reach(self, tables: Iterable[str]) -> "Joins":

@@ -35,9 +35,9 @@ def asked_tables(phrase: Phrase, columns: Sequence[Mark]) -> list[str]:
     """The tables whose rows are asked for by the table's name alone."""
     tables = list(phrase.each("table", "group"))
     tables = [mark for mark in tables if not mark.field]
-    owners = {name for mark in columns for name in (mark.table, mark.owner)}
+    owners = {name for mark in columns if mark.tag != "group" for name in (mark.table, mark.owner)}
     asked = [mark for mark in tables if mark.asked or mark.tag == "group" or _listed(phrase, mark)]
-    if tables and not phrase.chinese and phrase.first("table", "column", "term") is tables[0]:
+    if tables and not phrase.chinese and phrase.first("table", "column", "term", "who") is tables[0]:
         asked.insert(0, tables[0])
     if tables and not asked and not columns and not phrase.first("term"):
         asked.append(tables[-1 if phrase.chinese else 0])
@@ -71,11 +71,8 @@ def plan_rows(request: Request) -> Plan:
     used = [*outputs, *(order.term for order in request.order), *([rank.order.term, *rank.within] if rank else [])]
     joins = _joined(request, list(dict.fromkeys(term.table for term in used)))
     where = joins.conditions(request.wanted, request.denied, both=bool(phrase.first("both")))
-    if request.denied and any(mark.field and phrase.schema.parent(mark.field) for mark in columns[:1]):
-        if columns[0].table not in phrase.mentioned or any(
-            scope[0].table == columns[0].table for scope in request.denied
-        ):
-            raise Unsound("misplaced", columns[0].text)  # Those with no such row at all are in the parent table only.
+    if request.denied and columns and _lacks_the_absent(request, columns[0]):
+        raise Unsound("misplaced", columns[0].text)
     of_values = not tables and all(mark.field and not mark.field.is_measure for mark in columns)
     of_values = of_values and (
         any(mark.asked for mark in columns) or not any(m.table in joins.tables for m in phrase.each("table", "group"))
@@ -99,8 +96,17 @@ def plan_rows(request: Request) -> Plan:
     )
 
 
+def _lacks_the_absent(request: Request, column: Mark) -> bool:
+    """The ids of customers with no orders are not among the orders' customer ids."""
+    if not column.field or not request.phrase.schema.parent(column.field):
+        return False
+    return column.table not in request.phrase.mentioned or any(
+        scope[0].table == column.table for scope in request.denied
+    )
+
+
 def _asks_for_all(phrase: Phrase, columns: Sequence[Mark]) -> bool:
-    """ "What are the refund reasons?" wants every row; "what is the refund amount?" wants a rule, or a particular row."""
+    """ "What are the refund reasons?" wants every row; "what is the refund amount?" wants a rule or one row."""
     if phrase.first("list", "distinct", "group") or any(mark.asked for mark in phrase.marks):
         return True
     if phrase.chinese:
@@ -116,7 +122,8 @@ def identifying(schema: Schema, noun: Mark) -> list[Term]:
     """What tells one of a noun from another."""
     if noun.field:
         return [noun.term]
-    if not (identity := schema.identity(noun.table)):
+    # A table keyed by a pair of columns holds pairings, which have no name to be ranked by.
+    if len(identity := schema.identity(noun.table)) != 1:
         raise Unsound("column", noun.text)
     return [Term.of(column) for column in identity]
 

@@ -13,13 +13,13 @@ _DIGITS = dict(zip("零一二三四五六七八九两", (0, 1, 2, 3, 4, 5, 6, 7,
 _PLACES = {"十": 10, "百": 100, "千": 1000}
 _CHINESE_NUMBER = re.compile("[一二三四五六七八九两十][零一二三四五六七八九两十百千]*")
 _NUMBER = re.compile(r"(?:(?<![0-9a-z年月日号])-)?(?<![a-z\d.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?", re.ASCII)
-_QUOTATION = re.compile(r"""(?:["“「『‘]|``|(?<![A-Za-z])')\s*([^"“”「」『』]+?)\s*(?:["”」』]|''|'(?![A-Za-z]))""")
+_QUOTATION = re.compile(r"""``(.+?)''|["“](.+?)["”]|[「『](.+?)[」』]|(?<![A-Za-z])['‘](.+?)'(?![A-Za-z])""")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 
 
 def quotations(text: str) -> Iterator[tuple[int, int, str]]:
     for match in _QUOTATION.finditer(text):
-        yield match.start(), match.end(), match[1]
+        yield match.start(), match.end(), next(filter(None, match.groups())).strip()
 
 
 def numbers(text: str, tokens: Sequence[Token]) -> Iterator[tuple[int, int, Decimal]]:

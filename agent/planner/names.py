@@ -15,8 +15,10 @@ Senses = Mapping[str, float]
 """What a word may mean, and at what cost: a word's key, a concept after "@", or an abbreviation after "~"."""
 
 LONGEST_WORD = 8
-# Costs, on a scale where one linked phrase costs 1. Leaving out "id" is usual; leaving out "safety" changes the meaning.
+# Costs, on a scale where one linked phrase costs 1. Leaving out "id" is usual; leaving out "net" changes the meaning.
 OMITTED, DROPPED = 0.3, 0.7
+# Slight, but enough to tell "no orders" from the very name order_no.
+REORDERED = 0.01
 # A name may lose its last word ("orders placed") only when this much of it is said.
 MOST = 0.65
 # The shortest halves that a name written without a gap is split into: shorter ones occur by accident.
@@ -102,7 +104,8 @@ class Name:
         head = 1 << front.bit_length() >> 1
         if head & ~said and (said & ~free).bit_count() < MOST * (whole & ~free).bit_count():
             last = 1 << (whole & ~free).bit_length() >> 1
-            if not last & said & minor:
+            # A table's first word may stand for it ("purchases" for purchase_orders); a column's is too vague.
+            if not last & said & minor and not (isinstance(self.target, str) and said & major):
                 return None
         weight = 1 if self.text.isascii() else 0.5
         return weight * (OMITTED * (minor & ~said).bit_count() + DROPPED * (major & ~said).bit_count())
@@ -133,6 +136,9 @@ class NameIndex:
                 if _is_word(run) and not vocabulary().unsaid & {run[0], run[-1]}:
                     self.phrases[(" " if run[0].isascii() else "").join(run)] = key(run)
 
+    def has(self, sense: str) -> bool:
+        return sense in self._uses
+
     def matches(
         self, pieces: Sequence[str], senses: Mapping[tuple[int, int], Senses]
     ) -> Iterator[tuple[int, int, str | Field, float]]:
@@ -151,7 +157,7 @@ class NameIndex:
                     best[end, name.target] = min(total, best.get((end, name.target), total))
                 for at in _resumptions(pieces, end):
                     pending += [
-                        (further, name, said | mask, max(cost, more))
+                        (further, name, said | mask, max(cost, more, REORDERED if mask < said else 0))
                         for further, other, mask, more in uses.get(at, ())
                         if other is name and not said & mask and (mask or not said)
                     ]

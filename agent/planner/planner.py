@@ -9,9 +9,11 @@ from functools import cached_property
 from ...core.text.normal import Language, has_chinese, language_of
 from . import sql, totals
 from .compose import compose
-from .linking import Embed, Linker
+from .guessing import Embed, guess
+from .linking import Linker
 from .marks import Phrase
 from .plan import Plan, Unsound
+from .question import Question
 from .readings import REACH, TABLE, readings
 from .restate import restate
 from .schema import Schema, Tables
@@ -68,10 +70,10 @@ class Planner:
         language = language_of(question)
         if not self._catalog.tables or not pieces(question) or len(question) > LONGEST_QUESTION:
             return Unclear(say(language, "untouched"))
-        linker = Linker(question, self._schema, self._synonyms, self._today)
+        linker = Linker(Question(question, self._synonyms), self._schema, self._today)
         if missing := linker.missing():
             return _unclear(linker, language, Unsound("missing", ", ".join(missing)))
-        linker.guess(self._embed)
+        guess(linker, self._embed)
         try:
             plans = self._plans(linker)
         except Unsound as fault:
@@ -85,18 +87,18 @@ class Planner:
 
     def _plans(self, linker: Linker) -> list[Plan]:
         """The plan of the likeliest sound reading, and those that tie with it."""
-        found, reached = readings(linker.marks, len(linker.tokens))
+        found, reached = readings(linker.marks, len(linker.question.tokens))
         if not found:
             unknown = linker.unknown() or [(reached, reached + 1)]
-            raise Unsound("unexplained", " … ".join(linker.words(*span) for span in unknown))
-        if linker.pieces[0] in vocabulary().yes_no:
+            raise Unsound("unexplained", " … ".join(linker.question.words(*span) for span in unknown))
+        if linker.question.pieces[0] in vocabulary().yes_no:
             raise Unsound("aimless")
         costed: list[tuple[float, Plan]] = []
         faults = []
         for reading in found:
             if reading.cost > found[0].cost + REACH:
                 break
-            phrase = Phrase(reading.marks, self._schema, has_chinese(linker.text))
+            phrase = Phrase(reading.marks, self._schema, has_chinese(linker.question.text))
             try:
                 plan = totals.plan(compose(phrase))
             except Unsound as fault:

@@ -22,9 +22,9 @@ def subject_of(phrase: Phrase, mark: Mark) -> Mark | None:
     clause = phrase.but("stop")
     asked = next((noun for noun in phrase.each(*NOUNS) if noun.asked), None)
     nouns = NOUNS | ({"term"} if mark.tag == "test" else set())
-    if phrase.chinese and (possessive := phrase.after(mark, {"possessive"}, clause - nouns)):
-        if noun := phrase.after(possessive, nouns, {"test", "number"}):
-            return noun
+    possessive = phrase.after(mark, {"possessive"}, clause - nouns) if phrase.chinese else None
+    if possessive and (noun := phrase.after(possessive, nouns, {"test", "number"})):
+        return noun
     return asked or phrase.before(mark, nouns, clause) or phrase.after(mark, nouns, clause)
 
 
@@ -109,6 +109,9 @@ def _superlative(phrase: Phrase, word: Mark, top: Mark | None) -> Ranking | None
         term, descending = Term.of(column), descending != backward
     _require_order(term, word)
     subject = described or subject_of(phrase, word)
+    own = phrase.schema.fields(subject.table) if subject and subject.table != term.table else ()
+    if term.field and not term.aggregate and term.field.name in {column.name for column in own}:
+        raise Unsound("column", word.text)  # The subject has a column of that name itself.
     limit = _limit(phrase, word, subject, top)
     phrase.drop(word)
     return Ranking(Order(term, descending), subject, limit)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .marks import Mark
 
-# Readings kept at each word. Doubling it changed no answer on the public benchmarks.
+# Readings kept at each word. Enough for three nouns that each name four columns.
 BEAM = 96
 # The cost of each table that a reading brings in, and later of each join.
 TABLE = 0.4

@@ -12,8 +12,9 @@ def restate(plan: Plan, language: Language) -> str:
     comma = say(language, "comma")
     outputs = [term for term in plan.outputs if term.aggregate or not plan.groups]
     what = comma.join(_term(term, language) for term in outputs) if len(outputs) <= MOST_NAMED else say(language, "all")
+    tables = " + ".join([plan.table, *(step.target.table for step in plan.joins)])
     own_rows = outputs == [Term(plan.table, None, "count")]
-    parts = [what if own_rows else say(language, "select", what=what, table=plan.table)]
+    parts = [what if own_rows else say(language, "select", what=what, table=tables)]
     if groups := [term for term in plan.outputs if term in plan.groups]:
         parts.append(say(language, "group", what=say(language, "and").join(_term(t, language) for t in groups)))
     if conditions := [_condition(condition, language) for condition in (*plan.where, *plan.having)]:
@@ -39,7 +40,7 @@ def _condition(condition: Condition, language: Language) -> str:
     if isinstance(condition, Either):
         return f"({say(language, 'or').join(_test(test, language) for test in condition.tests)})"
     if isinstance(condition, Exists):
-        related = say(language, "absent" if condition.negated else "exists", table=condition.steps[0].target.table)
+        related = say(language, "absent" if condition.negated else "exists", table=condition.steps[-1].target.table)
         tests = say(language, "and").join(_condition(test, language) for test in condition.tests)
         return f"{related} ({tests})" if tests else related
     return _test(condition, language)

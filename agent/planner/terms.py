@@ -73,7 +73,7 @@ def read_wholes(phrase: Phrase) -> None:
     """ "The four regions combined" means no more than "in all", when four is how many there are."""
     for number in phrase.each("number"):
         column = phrase.after(number, {"column"})
-        whole = column and column.field and number.numbers == (phrase.schema.spread(column.field).distinct,)
+        whole = column and column.field and number.numbers[0] == phrase.schema.spread(column.field).distinct
         if column and whole and not number.op and phrase.after(column, {"sum"}):
             phrase.drop(number, column)
 
@@ -91,7 +91,9 @@ def read_grains(phrase: Phrase) -> None:
 def read_counts(phrase: Phrase) -> None:
     for word in phrase.each("count", "tally", "much"):
         following = phrase.after(word, NOUNS, _MODIFIERS | {"sum"}) if word.tag != "tally" else None
-        noun = following or _measured_by_unit(phrase, word) or phrase.before(word, NOUNS, GLUE | {"sum", "distinct"})
+        noun = following or _measured_by_unit(phrase, word)
+        if not noun and (phrase.chinese or word.tag == "tally"):
+            noun = phrase.before(word, NOUNS, GLUE | {"sum", "distinct"})
         if word.tag == "much":
             _read_how_much(phrase, word, following)
         elif noun:
@@ -197,7 +199,7 @@ def _aggregated(phrase: Phrase, word: Mark) -> Mark:
     if following and following.tag != "table":
         return following
     measures = [
-        mark for mark in phrase.each("column", "term") if mark.aggregate or mark.field and mark.field.is_measure
+        mark for mark in phrase.each("column", "term") if mark.aggregate or (mark.field and mark.field.is_measure)
     ]
     free = [mark for mark in measures if not phrase.after(mark, {"compare", "between", "number"}, {"not"})]
     earlier = [mark for mark in free if mark.start < word.start]

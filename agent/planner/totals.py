@@ -112,9 +112,9 @@ def _grouping(request: Request, root: str, counts_groups: bool) -> tuple[list[Te
         if mark not in nouns and not _determined(phrase, groups, mark.term):
             raise Unsound("misplaced", mark.text)
         labels.append(mark.term)
-    if strays := set(asked_tables(phrase, columns)) - {root, *(term.table for term in groups)}:
-        if phrase.first("and") or nouns:
-            raise Unsound("misplaced", strays.pop())
+    strays = set(asked_tables(phrase, columns)) - {root, *(term.table for term in groups)}
+    if strays and (nouns or phrase.first("and")):
+        raise Unsound("misplaced", min(strays))
     return list(dict.fromkeys([*groups, *labels])), labels
 
 
@@ -142,7 +142,7 @@ def _check_owners(phrase: Phrase, root: str) -> None:
     for mark in phrase.each("term"):
         if mark.owner and mark.aggregate in ("sum", "avg"):
             path = Joins(phrase.schema, root, phrase.mentioned).path(mark.owner)
-            if len(path) == 1 and phrase.schema.fans_out(path[0]):
+            if path and phrase.schema.fans_out(path[0]):
                 raise Unsound("repeats", f"{root}, {mark.owner}")
 
 

@@ -1,0 +1,80 @@
+"""Questions that must get no SQL."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from groundwell.agent.planner import Planned, Unclear
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "How long do repairs take?",
+        "What is a repair?",
+        "How much is a repair?",
+        "What is the order status?",
+        "Can I cancel an order?",
+        "Is order B101 completed?",
+        "How many days for a repair?",
+        "how many urgent orders",
+        "how many orders in Glasgow",
+        "average customer height",
+        "how many orders in March",
+        "how many orders on 2026-02-30",
+        "how many repairs in 2026",
+        "how many products are heavier than 500 grams",
+        "total order amount by mechanic",
+        "average number of orders per customer",
+        "When was order B103 cancelled?",
+        "how many orders and repairs",
+        "订单可以取消吗？",
+        "订单为什么还没发货",
+        "",
+        "?",
+    ],
+)
+def test_declines(planner, question):
+    assert isinstance(planner.read(question), Unclear)
+
+
+def test_says_which_word_was_unclear(planner):
+    unclear = planner.read("How many orders were urgent?")
+    assert "urgent" in unclear.reason
+    assert unclear.tables[0] == "orders"
+    assert unclear.computes
+
+
+def test_a_question_about_something_else_considers_no_table(planner):
+    unclear = planner.read("Why is the sky blue?")
+    assert (unclear.tables, unclear.computes) == ((), False)
+
+
+def test_reports_a_code_that_no_row_has(planner):
+    assert planner.read("订单B999的状态").missing == ("B999",)
+    assert planner.read("what does error E42 mean").missing == ()
+
+
+def test_tied_readings_are_answered_only_when_they_agree(catalog_of, planner_of, rows):
+    catalog = catalog_of({"trips.csv": "origin,destination\nOslo,Rome\nOslo,Bern\nRome,Oslo\nBern,Rome\n"})
+    planner = planner_of(catalog)
+    assert "could mean" in planner.read("how many trips for Oslo").reason
+    assert rows("how many trips for Bern", planner, catalog) == [[1]]
+    assert rows("how many trips with origin Oslo", planner, catalog) == [[2]]
+
+
+def test_with_no_tables_nothing_is_embedded(catalog_of, planner_of):
+    planner = planner_of(catalog_of({"note.md": "Nothing to count."}), embed=pytest.fail)
+    assert planner.read("how many gadgets").tables == ()
+
+
+WORDS = """how-many|total|average|highest|most|top|2|2026|orders|customers|amount|city|age|Leeds|cancelled|not|by|each|
+and|or|of|with|which|over|between|both|oldest|sorted|descending|month|different|when|的|最多|多少|每个|以上|没有|员工|月薪"""
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from([word.strip().replace("-", " ") for word in WORDS.split("|")]), max_size=7))
+def test_any_jumble_is_declined_or_runs(planner, shop, words):
+    found = planner.read(" ".join(words))
+    if isinstance(found, Planned):
+        shop.run(found.sql)
