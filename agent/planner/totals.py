@@ -30,11 +30,21 @@ def _with_implied_sums(request: Request) -> Request:
             continue
         groups = list(phrase.each("group"))
         spread = not ranking and any(_spans_rows(phrase, group, mark.table) for group in groups)
-        if mark.tag == "column" and spread:
+        if mark.tag == "column" and (spread or _of_a_category(request, mark)):
             mark.become("term", Term.of(mark.field, "sum"))
         elif mark.tentative and (groups or ranking) and not spread and ranking is request.ranking:
             mark.become("column", Term.of(mark.field))
     return request
+
+
+def _of_a_category(request: Request, measure: Mark) -> bool:
+    """ "The budget of the design team" is one figure, however many rows the team has."""
+    phrase = request.phrase
+    alone = all(mark is measure for mark in phrase.each("column", "table", "term", "group", "list", "distinct"))
+    tests = [mark for mark in phrase.each("test") if mark.field]
+    if not alone or not tests or request.ranking or request.order:
+        return False
+    return all(test.field and not test.field.is_measure and _spans_rows(phrase, test, measure.table) for test in tests)
 
 
 def _spans_rows(phrase: Phrase, noun: Mark, table: str) -> bool:

@@ -44,6 +44,8 @@ PERIODS = [
 GROUPS = [
     ("number of orders for each status", [["completed", 3], ["cancelled", 1], ["pending", 1]]),
     ("order amount by city", [["Leeds", 2420], ["Bristol", 50]]),
+    ("order amount for Leeds", [[2420]]),
+    ("维修部的月薪总额", [[20000]]),
     ("Which cities have more than one customer?", [["Leeds", 2]]),
     ("How many customers have at least 2 orders?", [[1]]),
     ("Which customers have fewer than 2 orders?", [["Tom O'Neil", 1], ["Mina Rao", 1], ["Joe Park", 0]]),
