@@ -12,7 +12,7 @@ from ..tools.search.tool import SEARCH, SearchResult
 from ..tools.sql import SQL
 from ..tools.status import STATUS, StatusResult
 from ..tools.tables import TABLES, TablesResult
-from ..tools.toolbox import Arguments, Result, Tool, Toolbox
+from ..tools.toolbox import Arguments, Result, Tool
 from .ask import ASK
 from .service import Service
 
@@ -75,6 +75,3 @@ class Assistant:
 
     def _call(self, tool: Tool[Arguments, Result], **given: object) -> Result:
         return self._service.call(tool, given, self._user)
-
-    def _toolbox(self) -> Toolbox:
-        return self._service.toolbox(self._user)

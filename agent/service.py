@@ -38,6 +38,7 @@ class _View:
     visible: Visible
     reader: Reader
     catalog: Catalog
+    memory: dict[object, Any]
 
 
 class Service:
@@ -120,6 +121,7 @@ class Service:
             models=self.models,
             settings=view.settings,
             progress=progress,
+            memory=view.memory,
             reading=reading,
         )
 
@@ -140,8 +142,10 @@ class Service:
             if old and old.manifest is manifest and old.settings is settings:
                 return old
             visible = resolve(scope, manifest, settings, self.store.tables_folder)
-            same_tables = old and old.visible.tables == visible.tables
-            catalog = old.catalog if old and same_tables else Catalog(visible.tables, self._sql)
-            view = _View(manifest, settings, visible, Reader(self.store, manifest, visible.texts), catalog)
+            if old and old.visible.tables == visible.tables and old.settings is settings:
+                catalog, memory = old.catalog, old.memory
+            else:
+                catalog, memory = Catalog(visible.tables, self._sql), {}
+            view = _View(manifest, settings, visible, Reader(self.store, manifest, visible.texts), catalog, memory)
             self._views[scope] = view
             return view

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from urllib.parse import unquote
 
 import numpy as np
@@ -140,7 +141,7 @@ def _passages(source: str, groups: Iterator[_Group], cut: Cutter) -> list[Passag
 def _joined(blocks: list[Block]) -> str:
     """With the source's own line breaks between them, so that any part's lines can be counted."""
     parts = [blocks[0].text]
-    for before, block in zip(blocks, blocks[1:], strict=False):
+    for before, block in pairwise(blocks):
         breaks = 1 if block.kind in ("item", "row") else 2
         if before.line and block.line:
             breaks = max(1, block.line - before.line - before.text.count("\n"))

@@ -44,16 +44,18 @@ def resolve(scope: Scope, manifest: Manifest, settings: Settings, folder: Path) 
     """`folder` holds the tables' files."""
     access = Access(settings, scope.user)
     validity = validities({name: source.validity for name, source in manifest.sources.items()}, settings.dates)
-    permitted, texts, tables = {}, {}, []
-    for name, source in manifest.sources.items():
+    permitted: dict[str, Source] = {}
+    texts: dict[str, Source] = {}
+    tables = []
+    for name, stored in manifest.sources.items():
         if not (own := access.to_source(name)):
             continue
-        grants = [(table, access.to_table(name, table)) for table in source.tables]
+        grants = [(table, access.to_table(name, table)) for table in stored.tables]
         whole = own.whole and all(grant and grant.whole for _, grant in grants)
         # A title or a note may quote what a row or column rule hides.
-        permitted[name] = source if whole else Source(key=source.key, revision="", url=source.url)
+        permitted[name] = stored if whole else Source(key=stored.key, revision="", url=stored.url)
         if in_force(validity.get(name), scope.day):
-            texts |= {name: source} if whole else {}
+            texts |= {name: stored} if whole else {}
             tables += [(name, table, grant) for table, grant in grants if grant]
     names = table_names([(source, table) for source, table, _ in tables])
     by_part = {(source, fold(table.part or "")): name for (source, table, _), name in zip(tables, names, strict=True)}

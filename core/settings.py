@@ -20,7 +20,7 @@ class User(Record):
     """Keys other than `groups` are the attributes that row filters name."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: dict[str, str | int | float | bool | date]
+    __pydantic_extra__: dict[str, str | int | float | bool | date] = Field(init=False)
     groups: tuple[str, ...] = ()
 
 

@@ -53,7 +53,7 @@ def build_server(live: LiveService, user: str | None) -> Server[Any]:
         )
 
     async def list_resources(context: Context, params: types.PaginatedRequestParams | None) -> Any:
-        return await _or_protocol_error(context, lambda _: _resources(live, user, params and params.cursor))
+        return await _or_protocol_error(context, lambda _: _resources(live, user, params.cursor if params else None))
 
     async def read_resource(context: Context, params: types.ReadResourceRequestParams) -> Any:
         return await _or_protocol_error(context, lambda _: _document(live, user, str(params.uri)))

@@ -71,9 +71,13 @@ def _idle_rules(box: Toolbox) -> Iterator[str]:
     """A misspelt rule protects nothing, so its owner should hear of it."""
     sources, settings = box.visible.permitted, box.settings
     parts = [(name, table) for name, source in sources.items() for table in source.tables]
-    kinds = {"access": (*settings.access, *settings.further_access), "dates": settings.dates, "tables": settings.tables}
-    for kind, rules in kinds.items():
-        for pattern in dict.fromkeys(rule.match for rule in rules):
+    kinds = {
+        "access": [rule.match for rule in (*settings.access, *settings.further_access)],
+        "dates": [rule.match for rule in settings.dates],
+        "tables": [rule.match for rule in settings.tables],
+    }
+    for kind, patterns in kinds.items():
+        for pattern in dict.fromkeys(patterns):
             if not any(matches(pattern, name) for name in sources) and not any(
                 matches_table(pattern, name, table.part, table.sheet) for name, table in parts
             ):

@@ -57,6 +57,8 @@ class Toolbox:
     models: Models
     settings: Settings
     progress: Progress
+    memory: dict[object, Any]
+    """For what is costly to learn of the tables. It is forgotten when they or the settings change."""
     reading: bool = False
     """Whether files are still being read for the first time."""
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from ...core.records import QueryResult
+from ...core.records import QueryResult, Route
 from ...core.text.normal import one_line
 from ...tools.search.cascade import Retrieval
+from ...tools.toolbox import Toolbox
 from ..inquiry import Action, Finding, Inquiry, Search, Sql
 from ..planner import Planned, Planner, Unclear
 from . import records, results, rules, smalltalk
@@ -22,6 +23,14 @@ CONFIDENT_DESPITE_TABLES = 0.85
 # The share of a question that a record and its rule must speak to.
 RULE_EXPLAINS = 0.35
 STATES_FOLLOWED = 5
+
+
+def _planner(box: Toolbox) -> Planner:
+    """Indexing the tables' names and values takes a while, so a planner lasts as long as the view that it reads."""
+    if Planner not in box.memory:
+        box.memory[Planner] = Planner(box.catalog, box.models.embed_words, box.settings.synonyms, box.scope.day)
+    planner: Planner = box.memory[Planner]
+    return planner
 
 
 class LocalJudge:
@@ -44,8 +53,7 @@ class LocalJudge:
         box = self._box
         self._question = completed(self._question, self._inquiry.history, box.models.embed_words)
         if box.catalog.views:
-            planner = Planner(box.catalog, box.models.embed_words, box.settings.synonyms, box.scope.day)
-            self._reading = planner.read(self._question)
+            self._reading = _planner(box).read(self._question)
         if isinstance(self._reading, Planned):
             self._grade = self._grade_computation
             return Decision("tables", self._reading.restatement, [Sql(self._reading.sql)])
@@ -55,7 +63,7 @@ class LocalJudge:
             self._grade = self._grade_records
             names = ", ".join(self._selections[0].named)
             return Decision("both", f"it names the record {names}", [Sql(each.sql) for each in self._selections])
-        route = "documents" if box.reader.passage_count or not box.catalog.views else "tables"
+        route: Route = "documents" if box.reader.passage_count or not box.catalog.views else "tables"
         return Decision(route, "no table explains the whole question", [Search(self._question)])
 
     def grade(self, findings: Findings) -> Grade:

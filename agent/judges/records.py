@@ -110,10 +110,7 @@ def states(catalog: Catalog, selection: Selection, rows: QueryResult) -> Iterato
             continue
         values: Sequence[str] = catalog.values(selection.table, column) or ()
         stately = bool(set(terms(column)) & set(terms(" ".join(words("states")))) - set(column))
-        if (
-            value in values
-            and len(values) <= MAX_STATES
-            and (stately or not catalog.is_unique(selection.table, column))
-        ):
-            if stately or value not in selection.named:
-                yield State(selection, rows, column, value, stately + 0.5 * (values.index(value) > 0))
+        if value not in values or len(values) > MAX_STATES:
+            continue
+        if stately or not (value in selection.named or catalog.is_unique(selection.table, column)):
+            yield State(selection, rows, column, value, stately + 0.5 * (values.index(value) > 0))

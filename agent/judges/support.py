@@ -109,9 +109,9 @@ def _absent_names(box: Toolbox, query: Query, quotes: Sequence[Quote], whole: fr
     def present(word: Word) -> bool:
         if query.held(word, whole) >= 0.5:
             return True
-        if word.text.isalpha() and not word.chinese and len(word.text) > 4:
-            if process.extractOne(word.terms[0], whole, scorer=fuzz.ratio, score_cutoff=SAME_SPELLING):
-                return True
+        spelled = word.text.isalpha() and not word.chinese and len(word.text) > 4
+        if spelled and process.extractOne(word.terms[0], whole, scorer=fuzz.ratio, score_cutoff=SAME_SPELLING):
+            return True
         return bool(sources.by_terms(word.terms if word.chinese else word.terms[:1], 1))
 
     named = {

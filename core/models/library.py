@@ -98,7 +98,7 @@ class Models:
     def _runtime(self, kind: Kind, name: str) -> Future[Runtime]:
         with self._lock:
             if (kind, name) not in self._runtimes:
-                self._runtimes[kind, name] = future = Future()
+                future = self._runtimes[kind, name] = Future[Runtime]()
                 threading.Thread(target=self._load, args=(kind, name, future), daemon=True).start()
             return self._runtimes[kind, name]
 

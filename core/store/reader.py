@@ -9,7 +9,7 @@ from ..passages import Passage
 from ..text.sentences import Span
 from . import rows
 from .manifest import Manifest, Source
-from .store import Store
+from .store import Store, load_engine
 
 
 class Reader:
@@ -86,10 +86,9 @@ class Reader:
     def _matching(self, clauses: Sequence[tuple[str, str, Sequence[str]]], limit: int) -> list[tuple[Passage, float]]:
         if not self._names or not clauses[0][2]:
             return []
-        from lancedb.query import BooleanQuery, MatchQuery, Occur
-
-        parts = [(Occur[occur], MatchQuery(" ".join(keys), column)) for occur, column, keys in clauses if keys]
-        query = self._table().search(BooleanQuery(parts) if len(parts) > 1 else parts[0][1], query_type="fts")
+        fts = load_engine().query
+        parts = [(fts.Occur[occur], fts.MatchQuery(" ".join(keys), column)) for occur, column, keys in clauses if keys]
+        query = self._table().search(fts.BooleanQuery(parts) if len(parts) > 1 else parts[0][1], query_type="fts")
         found = self._rows(query.select([*rows.STORED, "_score"]).limit(limit))
         return [(self._passage(row), row["_score"]) for row in found]
 

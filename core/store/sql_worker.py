@@ -47,7 +47,9 @@ class Engine:
                     break
                 rows.append(cells)
             total = len(fetched)
-            if total == request["limit"] and result.fetchone():
+            more = total == request["limit"] and result.fetchone()
+        if more:
+            with self._connection(request["tables"]) as connection:
                 total = connection.sql(request["sql"]).count("*").fetchall()[0][0]
         return {"columns": columns, "rows": rows, "total_rows": total, "truncated": total > len(rows)}
 
@@ -62,7 +64,8 @@ class Engine:
         if not table["select"]:
             return whole.replace_schema(pyarrow.schema([whole.schema.field(name) for name in table["columns"]]))
         key = json.dumps(table)
-        if (rows := self._filtered.get(key)) is None:
+        rows: Any = self._filtered.get(key)
+        if rows is None:
             with self._connection(table["uses"]) as connection:
                 connection.register(table["name"], whole)
                 try:

@@ -49,7 +49,7 @@ def catalog_of(tmp_path_factory):
         assistant = Assistant(folder, store=tmp_path_factory.mktemp("store"))
         # Tables are whole after a sync; vectors would need a model.
         assistant._service.refresh(vectors=False)
-        return assistant._toolbox().catalog
+        return assistant._service.toolbox(None).catalog
 
     return build
 

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NODE_MODULES := tests/server/typescript/node_modules
+ASK := $(BIN)/groundwell ask -d examples/shop
+
+.PHONY: demo test check
+
+demo: .venv/installed
+	$(BIN)/groundwell index -d examples/shop
+	@echo; $(call show,How many orders were cancelled in each shop?)
+	@echo; $(call show,金卡会员打几折？)
+	@echo; $(call show,What is the phone number of the person replacing the milk fridge?)
+	@echo; $(call show,Why has the refund for order T1042 not arrived?)
+	@echo; $(call show,What hygiene rating did the Leeds shop get?); test $$? -eq 3
+
+show = echo "> $(1)"; $(ASK) "$(1)"
+
+test: .venv/installed $(NODE_MODULES)
+	$(BIN)/pytest
+
+check: .venv/installed
+	scripts/check
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
+
+$(NODE_MODULES): tests/server/typescript/package.json
+	cd $(@D) && npm install --silent --no-package-lock
+	touch $@

@@ -1,0 +1,112 @@
+"""Questions to the example shop, with the real models."""
+
+import asyncio
+
+import pytest
+
+from groundwell.agent.judges.followup import completed
+from groundwell.core.records import Turn
+
+
+@pytest.mark.parametrize(
+    ("question", "route", "holds", "sources"),
+    [
+        ("How long does an approved refund take?", "documents", ["3 to 5 working days"], ["policies/refunds.md"]),
+        ("金卡会员打几折？", "documents", ["资料原文", "九折"], ["policies/会员制度.md"]),
+        ("金卡會員打幾折？", "documents", ["資料原文", "金卡会员全场九折"], ["policies/会员制度.md"]),
+        ("全职员工一年有几天假？", "documents", ["资料原文", "27 days"], ["hr/staff-guide.md"]),
+        (
+            "What is the phone number of the person replacing the milk fridge?",
+            "documents",
+            ["Oona Whitlock", "555-0193"],
+            ["stores/bath.md", "team/people.md"],
+        ),
+        ("负责复检受潮龙井的人，电话是多少？", "documents", ["555-0254"], ["stores/杭州店.md", "team/people.md"]),
+        ("How many refunds were paid?", "tables", ["6"], ["data/refunds.csv"]),
+        ("What is the average refund amount?", "tables", ["92.91"], ["data/refunds.csv"]),
+        ("产地是福建的茶一共有多少库存公斤？", "tables", ["53"], ["data/茶叶库存.csv"]),
+        (
+            "Why has the refund for order T1042 not arrived?",
+            "both",
+            ["fraud hold", "10 working days"],
+            ["data/refunds.csv", "policies/refunds.md"],
+        ),
+        (
+            "What should I tell the customer about order T1005?",
+            "both",
+            ["held at customs", "within 7 days"],
+            ["data/orders.csv", "policies/shipping.md"],
+        ),
+    ],
+)
+def test_answers(shop, shop_folder, question, route, holds, sources):
+    answer = shop.ask(question)
+    assert (answer.status, answer.route) == ("answered", route)
+    assert [part for part in holds if part not in answer.text] == []
+    assert set(sources) <= {citation.source for citation in answer.citations}
+    for citation in (citation for citation in answer.citations if citation.lines):
+        lines = (shop_folder / citation.source).read_text(encoding="utf-8").split("\n")
+        assert citation.quote in "\n".join(lines[citation.lines[0] - 1 : citation.lines[1]])
+
+
+@pytest.mark.parametrize(
+    ("question", "says"),
+    [
+        ("What hygiene rating did the Leeds shop get?", "Leeds"),
+        ("Why has the refund for order T9981 not arrived?", "T9981"),
+        ("Do we have a pension scheme?", "pension"),
+        ("What is the average customer age by shop?", "orders"),
+        ("员工有年终奖吗", "无法回答"),
+    ],
+)
+def test_declines_say_what_is_missing(shop, question, says):
+    answer = shop.ask(question)
+    assert (answer.status, answer.citations) == ("declined", [])
+    assert says in answer.text
+
+
+@pytest.mark.parametrize(
+    ("message", "reply"),
+    [
+        ("Good morning!", "Hello"),
+        ("ok, thanks a lot", "welcome"),
+        ("謝謝你", "不客氣"),
+        ("what can you do?", "SQL"),
+        ("what's (1,200 + 50) / 4?", "312.5"),
+        ("12乘以12等于多少", "144"),
+        ("15% of 80", "12"),
+        ("1/0", "zero"),
+    ],
+)
+def test_small_talk_and_arithmetic_need_no_retrieval(shop, message, reply):
+    answer = shop.ask(message)
+    assert (answer.status, answer.route, [step.kind for step in answer.steps]) == ("answered", "none", ["decide"])
+    assert reply in answer.text
+
+
+@pytest.mark.parametrize("message", ["Hi, how much is gift wrapping?", "2026-03-01", "9**9**9**9", "help with refunds"])
+def test_what_only_resembles_small_talk_is_looked_up(shop, message):
+    assert shop.ask(message).route != "none"
+
+
+@pytest.mark.parametrize(
+    ("before", "answer", "question", "whole"),
+    [
+        ("How many orders came from the Bath shop?", "31.", "and York?", "How many orders came from the York shop?"),
+        ("Total sales in 2025?", "9.", "what about 2026", "Total sales in 2026?"),
+        ("status of order T1001", "Paid.", "and T1002?", "status of order T1002"),
+        ("杭州店几点开门？", "10点。", "那上海店呢", "上海店几点开门?"),
+        ("Who manages Bath?", "It is Imogen Achebe.", "What is her phone?", "What is Imogen Achebe phone?"),
+        ("Who manages Bath?", "Imogen Achebe.", "How long do refunds take?", "How long do refunds take?"),
+    ],
+)
+def test_a_follow_up_is_completed_from_the_history(models, before, answer, question, whole):
+    history = [Turn(role="user", content=before), Turn(role="assistant", content=answer)]
+    assert completed(question, history, models.embed_words) == whole
+
+
+def test_ask_works_inside_a_running_event_loop(shop):
+    async def in_a_notebook():
+        return shop.ask("2 + 2")
+
+    assert asyncio.run(in_a_notebook()).text == "2 + 2 = 4"

@@ -1,0 +1,102 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+import pytest
+from hypothesis import settings
+
+from groundwell import Assistant
+from groundwell.agent import service
+from groundwell.core.models.library import Models
+from groundwell.core.settings import ModelSettings
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_user_folders(tmp_path_factory):
+    """Stores and settings go to a fresh place. Only the cache of models is the user's own."""
+    home = tmp_path_factory.mktemp("user")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(
+            "GROUNDWELL_CACHE", os.environ.get("GROUNDWELL_CACHE") or platformdirs.user_cache_dir("groundwell")
+        )
+        patch.setenv("XDG_DATA_HOME", str(home / "data"))
+        patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def models():
+    loaded = Models(ModelSettings())
+    loaded.prepare()
+    return loaded
+
+
+@pytest.fixture(scope="session")
+def open_assistant(models):
+    """Assistants that share the real default models, which take seconds to load."""
+
+    def opened(folder, **options):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(
+                service, "Models", lambda given, *more: models if given == models.settings else Models(given, *more)
+            )
+            return Assistant(folder, **options)
+
+    return opened
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes files into the test's folder, and returns the folder."""
+    folder = tmp_path / "folder"
+    folder.mkdir()
+
+    def written(files):
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return folder
+
+    return written
+
+
+@pytest.fixture
+def assistant_of(write, open_assistant, tmp_path):
+    opened = []
+
+    def made(files, **options):
+        opened.append(open_assistant(write(files), store=tmp_path / "store", **options))
+        return opened[-1]
+
+    yield made
+    for assistant in opened:
+        assistant.close()
+
+
+@pytest.fixture(scope="session")
+def shop_folder(tmp_path_factory):
+    return Path(shutil.copytree(ROOT / "examples/shop", tmp_path_factory.mktemp("examples") / "shop"))
+
+
+@pytest.fixture(scope="session")
+def shop(shop_folder, open_assistant):
+    with open_assistant(shop_folder) as assistant:
+        assistant.index()
+        yield assistant
+
+
+@pytest.fixture(scope="session")
+def command():
+    def run(*arguments, cwd=None, **environment):
+        line = [sys.executable, "-m", "groundwell", *map(str, arguments)]
+        return subprocess.run(line, capture_output=True, encoding="utf-8", cwd=cwd, env=os.environ | environment)
+
+    return run

@@ -1,0 +1,103 @@
+import pytest
+
+from groundwell.tools.search.query import without_chatter
+
+FILLER = {f"other/{n}.md": f"# Note {n}\n\nThe kitchen rota for week {n} is on the wall." for n in range(8)}
+
+
+@pytest.mark.parametrize(
+    ("query", "source"),
+    [
+        ("prepaid label", "policies/refunds.md"),
+        ("how much vacation do employees get", "hr/staff-guide.md"),
+        ("how much PTO", "hr/staff-guide.md"),
+        ("儲值卡遺失", "policies/会员制度.md"),
+        ("乌龙茶能泡几次", "notes/沖泡指南.md"),
+        ("软件", "notes/沖泡指南.md"),
+        ("网站为什么宕机", "notes/website-outage.md"),
+        ("What temperature of water for green tea?", "notes/沖泡指南.md"),
+        ("HF-20931", "team/供应商.md"),
+    ],
+)
+def test_the_best_result(shop, query, source):
+    assert shop.search(query).results[0].source == source
+
+
+@pytest.mark.parametrize(
+    ("files", "query", "link"),
+    [
+        (
+            {"a.md": "The boiler repair was given to Marta Quill.", "b.md": "# Marta Quill\n\nBorn in Oslo in 1970."},
+            "Where is the person doing the boiler repair from?",
+            "Marta Quill",
+        ),
+        (
+            {"a.md": "锅炉的维修交给了恒岳机电。", "b.md": "# 恒岳机电\n\n总部设在宁波，创办于1998年。"},
+            "修锅炉的那家公司在哪个城市？",
+            "恒岳机电",
+        ),
+        (
+            {"a.md": "The boiler repair is logged as JOB-4471.", "b.md": "JOB-4471 was closed after a fee of 300."},
+            "What fee was paid for the boiler repair?",
+            "JOB-4471",
+        ),
+        (
+            {"a.md": "The boiler repair follows [these steps](b.md).", "b.md": "Shut the valve, then drain the tank."},
+            "What comes first in a boiler repair?",
+            "b.md",
+        ),
+    ],
+    ids=["name", "chinese name", "code", "hyperlink"],
+)
+def test_a_hop_reaches_the_next_source_and_shows_its_path(assistant_of, files, query, link):
+    first, second = assistant_of(FILLER | files).search(query).results[:2]
+    assert (first.source, second.source) == ("a.md", "b.md")
+    assert [(hop.id, hop.link) for hop in second.via] == [(first.id, link)]
+
+
+def test_copies_fold_but_passages_that_differ_in_a_figure_or_name_do_not(assistant_of):
+    text = "# {}\n\nThe night rate is {} an hour."
+    files = {
+        "a.md": text.format("North", 12),
+        "copy.md": text.format("NORTH", 12).replace("rate ", "rate\n"),
+        "raised.md": text.format("North", 1.2),
+        "south.md": text.format("South", 12),
+    }
+    hits = assistant_of(files).search("night rate").results
+    assert sorted(sorted([hit.source, *(hit.also_in or [])]) for hit in hits) == [
+        ["a.md", "copy.md"],
+        ["raised.md"],
+        ["south.md"],
+    ]
+
+
+def test_source_narrows_before_ranking(shop):
+    assert {hit.source for hit in shop.search("refund", source="stores/*.md", limit=50).results} <= {
+        "stores/bath.md",
+        "stores/york.md",
+        "stores/杭州店.md",
+    }
+
+
+def test_rank_fusion_is_a_setting(assistant_of):
+    files = FILLER | {"groundwell.toml": '[search]\nfusion = "rrf"', "a.md": "The boiler is serviced in May."}
+    assert assistant_of(files).search("When is the boiler serviced?").results[0].source == "a.md"
+
+
+@pytest.mark.parametrize(
+    "query", ['"quoted phrase"', "a AND -b OR title:*", "'); DROP TABLE passages; --", "？？", "\0"]
+)
+def test_a_query_is_only_text(shop, query):
+    assert len(shop.search(query, limit=3).results) == 3
+
+
+@pytest.mark.parametrize(
+    ("chatty", "bare"),
+    [
+        ("Hi there, could you please tell me the hotel limit? Thanks!", "the hotel limit?"),
+        ("你好，请问一下年假有几天？谢谢", "年假有几天？"),
+        ("history of tea", "history of tea"),
+    ],
+)
+def test_chatty_wording_is_dropped(chatty, bare):
+    assert without_chatter(chatty) == bare
