@@ -91,4 +91,4 @@ def _provisos(citations: Sequence[Citation], queries: Sequence[QueryResult], inq
 
 
 def _caveats(inquiry: Inquiry) -> list[str]:
-    return inquiry.box.notes() if inquiry.searched else []
+    return inquiry.box.notes(inquiry.voice) if inquiry.searched else []

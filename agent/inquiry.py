@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from ..core.passages import Passage
 from ..core.records import QueryResult, Step, Turn
+from ..core.text.voice import Voice
 from ..tools.search.cascade import Retrieval, retrieve
 from ..tools.sql import DEFAULT_ROWS
 from ..tools.toolbox import RESULT_WIDTH, Toolbox
-from .voice import Voice
 
 PASSAGES_WANTED = 5
 

@@ -87,8 +87,8 @@ class Service:
     def embed(self, progress: Progress) -> None:
         """Complete the vectors, and have the rerankers ready for the first question."""
         fill_vectors(self.store, self.models, progress)
-        if self.store.manifest().vectors:
-            self.models.prepare()
+        if (manifest := self.store.manifest()).sources:
+            self.models.prepare(rerankers=manifest.vectors is not None)
 
     def index(self, user: str | None) -> StatusResult:
         self.check_user(user)

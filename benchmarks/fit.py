@@ -30,8 +30,19 @@ OFFICE_WEIGHT = 4
 # What answering an unanswerable question costs, against 1 for declining one that would have been answered rightly.
 FALSE_ANSWER_COST = {"answer-en": 1.0, "answer-zh": 1.0, "answer-cross": 1.0}
 # Features that may only lower a probability, and those that may do either. The rest may only raise it.
-LOWERING = {"behind", "worst_gap", "found_elsewhere", "no_figure", "late", "names", "common", "inside", "satisfied"}
-EITHER = {"words", "second_hop", "passages", "coverage"}
+LOWERING = {
+    "behind",
+    "worst_gap",
+    "found_elsewhere",
+    "no_figure",
+    "late",
+    "names",
+    "common",
+    "inside",
+    "satisfied",
+    "length",
+}
+EITHER = {"words", "second_hop", "coverage", "named"}
 
 
 @dataclass

@@ -15,6 +15,7 @@ from ..core.records import Record
 from ..core.scope import Scope, Visible
 from ..core.settings import Settings, explain
 from ..core.store.reader import Reader
+from ..core.text.voice import ENGLISH, Voice
 from .catalog import Catalog
 
 MAX_QUESTION_LENGTH = 4_000
@@ -62,15 +63,12 @@ class Toolbox:
     reading: bool = False
     """Whether files are still being read for the first time."""
 
-    def notes(self) -> list[str]:
+    def notes(self, voice: Voice = ENGLISH) -> list[str]:
         """What makes results less than complete just now."""
-        notes = ["Files are still being read, so some are not searched yet."] if self.reading else []
+        notes = [voice.say("still_reading")] if self.reading else []
         if not self.models.faults and (lacking := len(self.reader.lacking_vectors())):
-            notes.append(
-                f"{lacking:,} of the sources have no vectors yet and were searched by keywords only. "
-                "`groundwell index` completes them; a running server does so by itself."
-            )
-        return notes + self.models.faults
+            notes.append(voice.say("no_vectors", count=lacking))
+        return notes + [voice.say("no_model", fault=fault) for fault in self.models.faults]
 
     def title_of(self, passage: Passage) -> str:
         return self.visible.texts[passage.source].title

@@ -18,11 +18,12 @@ RIVALS = 3
 RIVAL_SHARE = 0.25
 WINDOWS = 3
 FOREIGN_WINDOWS = 6
-# In logits: what holding all of the question's words adds to a window, and what a passage's relevance adds.
-COVERAGE_BONUS = 5
-RELEVANCE_BONUS = 5
+# In logits, what a window gains from each of: all the question's words, all its names, and a relevant passage.
+BONUS = 4
 # A further passage is quoted when it is at least this likely to be needed.
-NEEDED = 0.2
+NEEDED = 0.15
+# From here up, the question counts as naming a passage's subject.
+NAMED = 0.3
 
 
 @dataclass(frozen=True)
@@ -66,28 +67,37 @@ def _read(models: Models, query: Query, candidates: Sequence[Candidate]) -> list
         ]
     ]
     quotes = [Quote(*span, logit) for span, logit in zip(spans, read_windows(models, query, spans), strict=True)]
-    return sorted(
-        quotes,
-        key=lambda q: q.logit + COVERAGE_BONUS * query.coverage(q.terms) + RELEVANCE_BONUS * q.candidate.relevance,
-        reverse=True,
-    )
+    names = [word for words in query.names.values() for word in words]
+
+    def merit(quote: Quote) -> float:
+        named = sum(query.held(word, quote.candidate.passage.terms) == 1 for word in names) / (len(names) or 1)
+        return quote.logit + BONUS * (query.coverage(quote.terms) + quote.candidate.relevance + named)
+
+    return sorted(quotes, key=merit, reverse=True)
 
 
 def _further(found: Retrieval, first: Quote) -> list[Candidate]:
-    """Other things that the question names, passages that its other words call for, and what those lead to."""
-    query, chosen = found.query, [first.candidate]
+    """Other things that the question names, and passages tied to those chosen. Words alone never join two sources."""
+    chosen = [first.candidate]
     likely = [each for each in found.candidates[: MAX_SOURCES + 2] if each.score >= NEEDED]
     for each in [*likely, *likely]:
-        if each in chosen or len(chosen) == MAX_SOURCES:
-            continue
-        open_words = query.unmatched(frozenset().union(*(one.passage.terms for one in chosen)))
-        named = each.named > 0.3 and all(each.name != one.name for one in chosen)
-        adds = each.relevance >= NEEDED and not set(open_words) <= set(query.unmatched(each.passage.terms))
-        reached = each.link and each.link.origin in chosen and each.reached >= NEEDED
-        leads_here = any(one.link and one.link.origin is each and one.reached >= NEEDED for one in chosen)
-        if named or adds or reached or leads_here:
-            chosen.append(each)
-    return chosen[1:]
+        if each not in chosen and _is_next(each, chosen, found.query):
+            origin = each.link.origin if each.link and each.reached > each.relevance else None
+            chosen += [origin, each] if origin and origin not in chosen else [each]
+    return chosen[1:MAX_SOURCES]
+
+
+def _is_next(candidate: Candidate, chosen: Sequence[Candidate], query: Query) -> bool:
+    if candidate.named > NAMED and all(candidate.name != each.name for each in chosen):
+        return True
+    open_words = query.unmatched(frozenset().union(*(each.passage.terms for each in chosen)))
+    adds = not set(open_words) <= set(query.unmatched(candidate.passage.terms))
+    if candidate.link and candidate.reached >= NEEDED:
+        origin = candidate.link.origin
+        if origin in chosen or (adds and any(origin.passage.source == each.passage.source for each in chosen)):
+            return True
+    leads_here = any(each.link and each.link.origin is candidate and each.reached >= NEEDED for each in chosen)
+    return leads_here or (adds and any(each.passage.id in candidate.ties for each in chosen))
 
 
 def _next_step(models: Models, query: Query, candidate: Candidate, before: Sequence[Quote]) -> Quote:

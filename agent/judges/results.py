@@ -4,7 +4,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from ...core.records import Cell, QueryResult
-from ..voice import Voice
+from ...core.text.voice import Voice
 
 ROWS_SHOWN = 20
 

@@ -48,10 +48,14 @@ def _export(kind: Kind, name: str, folder: Path) -> None:
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
     command = module_command(f"{__package__}.export", kind, name, str(draft))
-    run = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, errors="replace")
+    # Its stdin stays open while this process lives, which is how it knows to stop when this one is killed.
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, errors="replace") as run:
+        assert run.stdout
+        said = run.stdout.read()
+        run.wait()
     if run.returncode:
         shutil.rmtree(draft)
-        reason = run.stdout.strip().rpartition("\n")[2] or f"exit status {run.returncode}"
+        reason = said.strip().rpartition("\n")[2] or f"exit status {run.returncode}"
         raise ModelUnavailable(
             f"The model {name} could not be fetched or loaded ({reason}). Keyword search and SQL still work. "
             "Run `groundwell index` once with a network, or name a model's folder under [models]."

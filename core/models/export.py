@@ -1,7 +1,9 @@
 """Turns a sentence-transformers model into int8 ONNX. It runs as its own process, so no other imports torch."""
 
 import logging
+import os
 import sys
+import threading
 import warnings
 from pathlib import Path
 from typing import Any
@@ -70,8 +72,14 @@ def export(kind: Kind, name: str, folder: Path) -> None:
     (folder / CARD).write_text(card.model_dump_json(), encoding="utf-8")
 
 
+def _stop_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
 def main(kind: str, name: str, folder: str) -> int:
     """Progress bars go to stderr, and the reason for a failure to stdout."""
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     try:

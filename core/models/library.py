@@ -46,11 +46,11 @@ class Models:
         """At most one: the models usually fail together, for want of a network."""
         return list(self._faults.values())[:1]
 
-    def prepare(self) -> None:
-        """Put every model in the cache, loading none."""
+    def prepare(self, *, rerankers: bool = True) -> None:
+        """Put the models in the cache, loading none."""
         self._export("embedder", self.settings.embedder)
-        self._export("reranker", self.settings.english_reranker)
-        self._export("reranker", self.settings.reranker)
+        for name in (self.settings.english_reranker, self.settings.reranker) if rerankers else ():
+            self._export("reranker", name)
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         return _unit(self._runtime("embedder", self.settings.embedder).result().embed(texts, queries=False))
@@ -97,7 +97,9 @@ class Models:
 
     def _runtime(self, kind: Kind, name: str) -> Future[Runtime]:
         with self._lock:
-            if (kind, name) not in self._runtimes:
+            known = self._runtimes.get((kind, name))
+            # After a failure, another process may have fetched it.
+            if not known or (known.done() and known.exception() and cache.folder_of(kind, name).is_dir()):
                 future = self._runtimes[kind, name] = Future[Runtime]()
                 threading.Thread(target=self._load, args=(kind, name, future), daemon=True).start()
             return self._runtimes[kind, name]
@@ -119,7 +121,7 @@ class Models:
             )
 
     def _export(self, kind: Kind, name: str) -> None:
-        if not cache.folder_of(kind, name).is_dir():
+        if not cache.folder_of(kind, name).is_dir() and not has_gpu():
             self._progress(f"Fetching and optimising {name} (first use only)", 0, None)
             cache.exported(kind, name)
 

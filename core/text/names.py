@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from .normal import HAN, fold, has_chinese, plain
+from .terms import segment
 from .words import words
 
 _UNIT = re.compile(f"[{HAN}]|[^\\W_{HAN}]+")
@@ -27,6 +29,7 @@ def units(text: str) -> list[str]:
     return _UNIT.findall(fold(text))
 
 
+@lru_cache(maxsize=50_000)
 def name_key(name: str) -> str:
     return "".join(units(name))[:80]
 
@@ -36,10 +39,7 @@ def mentions(text: str) -> list[str]:
     text = plain(text)
     found = [*_capitalised(text), *CODE.findall(text), *_IDENTIFIER.findall(text)]
     if has_chinese(text):
-        import rjieba
-
-        found += [word for word, tag in rjieba.tag(text) if tag in _PROPER and len(word) > 1]
-        found += [*_BRACKETED.findall(text), *_DOTTED.findall(text)]
+        found += [*(word for word, _ in _tagged(text)), *_BRACKETED.findall(text), *_DOTTED.findall(text)]
     return list(dict.fromkeys(found))
 
 
@@ -74,14 +74,37 @@ def opening_name(text: str) -> str | None:
         return bold[1]
     if chinese := _CHINESE_OPENING.match(text):
         name = plain(chinese[1])
-        return chinese[1] if any(name.startswith(found) for found in mentions(name)) else None
+        person = len(name) <= 4 and name[0] in words("surnames") and any(len(word) == 1 for word in segment(name))
+        # A name may end in a plain noun ("…茶园"), but not in a whole clause.
+        named = any(name.startswith(found) and len(name) - len(found) <= 4 for found in mentions(name))
+        return chinese[1] if person or named else None
     if opening := _OPENING.match(text):
         parts = _WORD.findall(opening[1])
-        small = [part for part in parts if part[0].islower()]
-        function = words("function")
-        if parts and all(part in function | words("particles") for part in small) and not parts[-1][0].islower():
-            return opening[1] if any(part.casefold() not in function for part in parts[: 1 + bool(not small)]) else None
+        small = {part for part in parts if part[0].islower()}
+        telling = any(part[0].isupper() and part.casefold() not in words("function") for part in parts)
+        if telling and small <= words("particles") | words("title_words") and not parts[-1][0].islower():
+            return opening[1]
     return None
+
+
+def places(text: str) -> list[str]:
+    """The Chinese names of places in a text."""
+    return [word for word, tag in _tagged(plain(text)) if tag == "ns"]
+
+
+def romanised(name: str) -> str:
+    """A Chinese name in pinyin, as English text spells it."""
+    from pypinyin import lazy_pinyin
+
+    return "".join(lazy_pinyin(name))
+
+
+def _tagged(text: str) -> list[tuple[str, str]]:
+    if not has_chinese(text):
+        return []
+    import rjieba
+
+    return [(word, tag) for word, tag in rjieba.tag(text) if tag in _PROPER and len(word) > 1]
 
 
 def unqualified(name: str) -> str:
@@ -89,10 +112,11 @@ def unqualified(name: str) -> str:
     return _QUALIFIER.sub("", name).strip() or name
 
 
-def anchors(name: str) -> set[str]:
+@lru_cache(maxsize=50_000)
+def anchors(name: str) -> frozenset[str]:
     """Index keys by which a mention finds this name, even with a middle name more or less."""
     parts = units(unqualified(name))
     if len(parts) == 1:
-        return set(parts)
+        return frozenset(parts)
     ends = {parts[0] + parts[-1]} if parts and not has_chinese(name) else set()
-    return {first + second for first, second in pairwise(parts)} | ends
+    return frozenset({first + second for first, second in pairwise(parts)} | ends)

@@ -9,7 +9,7 @@ from .words import words
 Span = tuple[int, int]
 
 _END = re.compile(
-    r"""[。！？]+[”’」』）)]*"""
+    r"""[。！？]+[”’」』）)*]*"""
     r"""|(?P<stop>[.!?]+)["”’')\]*]*(?:\[[^\]\n]{1,20}\])*(?=\s+[^\sa-z]|[\u3400-\u9fff])"""
     r"""|\n\s*\n"""
     # A line break before a list item, a table row or a time stamp.

@@ -55,6 +55,8 @@ class Candidate:
     relevance: float = 0
     """The probability that it bears on the query directly."""
     link: Link | None = None
+    ties: set[str] = field(default_factory=set)
+    """The ids of the passages that it shares a telling name with, in either direction."""
     copies: list[Passage] = field(default_factory=list)
 
     @property

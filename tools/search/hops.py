@@ -18,6 +18,8 @@ from .weights import Features, probability
 from .windows import Window, context_terms, sentences_of
 
 NEIGHBOURS = 40
+# A weaker link than this is a coincidence of names.
+TIE = 0.03
 # The words this near a name say what the name is to the passage: "directed by", "son of", "负责".
 CUE_UNITS = 8
 # Stems this long that start alike count as one word: "director" and "directed".
@@ -44,6 +46,7 @@ class _Origin:
         self.sentences = [(each, units(self.passage.text[slice(*each.span)])) for each in sentences_of(self.passage)]
         self.said = [f" {' '.join(parts)} " for _, parts in self.sentences]
         self.names = {name_key(name): name for name in mentions(self.passage.text)}
+        self.name_words = {name: set(units(name)) for name in self.names.values()}
         path = [link.origin.passage for link in candidate.path()]
         self.behind = {self.passage.id, *(passage.id for passage in path)}
         self.wanted = query.unmatched(self.passage.terms.union(*(passage.terms for passage in path)))
@@ -74,7 +77,8 @@ class _Origin:
             return (1 if has_chinese(subject) or plain(subject) in plain(self.passage.text) else 0.5), subject
         if has_chinese(subject) or len(parts) < 2:
             return 0, ""
-        alike = ((len({*parts} & {*units(name)}), len({*parts, *units(name)}), name) for name in self.names.values())
+        own = set(parts)
+        alike = ((len(own & other), len(own | other), name) for name, other in self.name_words.items())
         return max(((shared / either, name) for shared, either, name in alike if shared > 1), default=(0, ""))
 
 
@@ -83,6 +87,9 @@ def follow(reader: Reader, query: Query, origins: Sequence[Candidate], pool: dic
     for lead in leads(reader, query, origins, pool):
         strength = probability("link", lead.features)
         target = pool.get(lead.target.id) or Candidate(lead.target)
+        if strength >= TIE:
+            target.ties.add(lead.origin.passage.id)
+            lead.origin.ties.add(lead.target.id)
         looped = any(link.origin is target for link in lead.origin.path())
         if not looped and target.relevance < lead.origin.score and strength * lead.origin.score > target.reached:
             target.link = Link(lead.origin, lead.name, lead.sentence.span, strength)
@@ -132,7 +139,7 @@ def _tie(
     if sure >= 0.5 and name_key(name) not in asked:
         inside = any(name_key(name) in other and name_key(name) != other for other in origin.names)
         rarity = 1 / math.sqrt(subjects[key])
-        return name, facts | {"about": sure * rarity, "common": math.log1p(spread[key]), "inside": float(inside)}
+        return name, facts | {"about": sure * rarity, "common": _commonness(spread[key]), "inside": float(inside)}
     if neighbour.source in origin.passage.links:
         return neighbour.source, facts | {"about": 1.0, "common": 0.0}
     if neighbour.source == origin.passage.source:
@@ -140,8 +147,13 @@ def _tie(
     if keys := shared + [key for key in back if key not in asked]:
         key = min(keys, key=lambda key: (spread[key], -len(key), key))
         name = origin.names.get(key) or _subjects(origin.passage)[key]
-        return name, facts | {"mention": 1 / math.sqrt(max(spread[key] - 1, 1)), "common": math.log1p(spread[key])}
+        return name, facts | {"mention": 1 / math.sqrt(max(spread[key] - 1, 1)), "common": _commonness(spread[key])}
     return None
+
+
+def _commonness(sources: int) -> float:
+    """A name that a few sources share is a link; one that many do, such as a country's, is background."""
+    return math.log(max(sources / 3, 1))
 
 
 def _lead(origin: _Origin, neighbour: Passage, name: str, tie: Features, known: Candidate | None) -> Lead:
@@ -157,6 +169,7 @@ def _lead(origin: _Origin, neighbour: Passage, name: str, tie: Features, known: 
         "late": math.log1p(place),
         "names": math.log1p(len(origin.names)),
         "gain": gain,
+        "length": math.log1p(len(neighbour.text) / 1000),
         "gain_share": gain / (sum(query.weights[word] for word in origin.wanted) + 0.1),
         "satisfied": float(not origin.wanted),
         "coverage": query.coverage(neighbour.terms),

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...core.passages import Passage
-from ...core.text.names import CODE, units
-from ...core.text.normal import Language, fold, has_chinese, language_of, regional_spellings
+from ...core.text.names import CODE, mentions, romanised, units
+from ...core.text.normal import Language, fold, has_chinese, language_of, plain, regional_spellings
 from ...core.text.terms import Word, content_words, query_terms
 from ...core.text.words import alternatives
 
@@ -24,7 +24,7 @@ class Query:
     words: tuple[Word, ...]
     terms: tuple[str, ...]
     spellings: Mapping[Word, tuple[Word, ...]]
-    """Other ways to say a word: the user's synonyms, and Taiwan or mainland vocabulary."""
+    """Other ways to say a word: the user's synonyms, Taiwan or mainland vocabulary, and a name's pinyin."""
     weights: Mapping[Word, float] = field(default_factory=dict)
     """Each word's share of the query. They add up to 1."""
 
@@ -35,6 +35,14 @@ class Query:
     @cached_property
     def units(self) -> list[str]:
         return units(self.text)
+
+    @cached_property
+    def names(self) -> dict[str, list[Word]]:
+        """The names and codes in it, each with its words. A first word is capitalised whether or not it is a name."""
+        text = plain(self.text)
+        found = mentions(text if CODE.match(text) else text[:1].lower() + text[1:])
+        parts = {name: [w for w in self.words if w.text in (name if w.chinese else name.split())] for name in found}
+        return {name: words for name, words in parts.items() if words}
 
     def held(self, word: Word, terms: Collection[str]) -> float:
         """How much of a word is among the terms, from 0 to 1."""
@@ -79,8 +87,10 @@ def rewrite(text: str, synonyms: Mapping[str, Sequence[str]]) -> Query:
     text = without_chatter(text)
     words, terms = content_words(text), query_terms(text)
     spellings: dict[Word, list[str]] = {word: [] for word in words}
+    names = mentions(text) if has_chinese(text) else []
     for word in words:
         spellings[word] += sorted(regional_spellings(word.text) - {word.text})
+        spellings[word] += [romanised(word.text)] if word.chinese and word.text in names else []
     for group in ([key, *others] for key, others in synonyms.items()):
         if said := next((phrase for phrase in group if _says(text, phrase)), None):
             others = [phrase for phrase in group if not _says(text, phrase)]

@@ -14,7 +14,9 @@ from .windows import context_terms, ranked_windows
 CONTENDER_SHARE = 0.4
 AT_LEAST = 3
 # What the rerankers typically give a window that covers none, and all, of the query.
-_LOGIT_RANGE = (-9.0, 7.0)
+_LOGIT_RANGE = (-5.0, 7.0)
+# Puts the English reranker on the multilingual one's scale: both give about 10 to an answer, but -11 and -6 to noise.
+ENGLISH_SLOPE, ENGLISH_SHIFT = 0.76, 2.4
 
 
 def pairing(query: Query, candidate: Candidate) -> str:
@@ -32,9 +34,16 @@ def read_windows(models: Models, query: Query, windows: Sequence[tuple[Candidate
         if scores is None:
             low, high = _LOGIT_RANGE
             scores = [low + (high - low) * query.coverage(set(terms(text))) for text in texts]
+        elif english:
+            scores = [ENGLISH_SLOPE * score + ENGLISH_SHIFT for score in scores]
         for place, score in zip(places, scores, strict=True):
             logits[place] = score
     return logits
+
+
+def _others(candidate: Candidate, read: Sequence[Candidate]) -> frozenset[str]:
+    """The terms of the passages that outscore it. What it alone adds may be another step of the question."""
+    return frozenset().union(*(each.passage.terms for each in read if each.fused > candidate.fused))
 
 
 def rerank(models: Models, query: Query, candidates: Sequence[Candidate], depth: int) -> None:
@@ -53,12 +62,13 @@ def rerank(models: Models, query: Query, candidates: Sequence[Candidate], depth:
         each.window, each.rerank = span, logit
         each.features = {
             "rerank": logit,
-            "behind": max(logits) - logit,
+            "behind": (max(logits) - logit) * (1 - each.named / 2),
             "keywords": each.keywords,
             "nearness": each.nearness,
             "coverage": query.coverage(each.passage.terms),
             "window_coverage": query.coverage(chosen[each].terms | context_terms(each.passage)),
             "named": each.named,
+            "sole_holder": query.coverage(each.passage.terms, query.unmatched(_others(each, read))),
         }
         each.relevance = probability(f"relevant-{pairing(query, each)}", each.features)
     floor = min(each.relevance for each in read)

@@ -1,4 +1,4 @@
-"""The agent's own words, in the language and script of the question."""
+"""groundwell's own words, in the language and script of the question."""
 
 import tomllib
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from ..core.text.normal import Language, language_of, simplified, traditional
+from .normal import Language, language_of, simplified, traditional
 
 
 @cache
@@ -29,3 +29,6 @@ class Voice:
 
     def listed(self, items: Iterable[str]) -> str:
         return self.say("comma").join(items)
+
+
+ENGLISH = Voice("en", traditional=False)
