@@ -23,12 +23,14 @@ from groundwell.tools.search.rerank import pairing
 
 WEIGHTS = suites.HERE.parent / "tools/search/weights.toml"
 MULTI_HOP = ("2wiki", "hotpotqa", "musique", "2wiki-untitled", "hotpotqa-untitled")
+OFFICE_KINDS = ("document", "multi-hop", "dated", "access")
 FOLDS = 5
 RIDGE = 0.002
 # The office suites are small but nearest to real use, so each of their questions counts as several.
 OFFICE_WEIGHT = 4
 # What answering an unanswerable question costs, against 1 for declining one that would have been answered rightly.
-FALSE_ANSWER_COST = {"answer-en": 1.0, "answer-zh": 1.0, "answer-cross": 1.0}
+# Across languages it is lower because there the scores are, and at 1 half of all answerable questions are declined.
+FALSE_ANSWER_COST = {"answer-en": 0.95, "answer-zh": 1.1, "answer-cross": 0.55}
 # Features that may only lower a probability, and those that may do either. The rest may only raise it.
 LOWERING = {
     "behind",
@@ -42,7 +44,7 @@ LOWERING = {
     "satisfied",
     "length",
 }
-EITHER = {"words", "second_hop", "coverage", "named"}
+EITHER = {"words", "second_hop", "named"}
 
 
 @dataclass
@@ -70,8 +72,7 @@ def is_gold(passage, case):
         return False
     if case.texts:
         return any(passage.text in text for text in case.texts)
-    office = case.kind in ("document", "multi-hop", "dated", "access")
-    return not office or holds(passage.shown, case.answers) or passage.source != case.sources[-1]
+    return case.kind not in OFFICE_KINDS or holds(passage.shown, case.answers) or passage.source != case.sources[-1]
 
 
 def relevant_examples(box, case):
@@ -97,7 +98,8 @@ def link_examples(box, case):
 def answer_examples(box, case):
     """An office or multi-hop question is asked again with its sources hidden, which makes it unanswerable."""
     variants = [(box, case)]
-    if case.sources and not case.texts:
+    # Every third of the many multi-hop questions is enough.
+    if case.sources and not case.texts and (case.kind in OFFICE_KINDS or len(case.question) % 3 == 0):
         rest = box.reader.within(name for name in box.reader.sources if name not in case.sources)
         variants.append((replace(box, reader=rest), replace(case, sources=[], kind="hidden")))
     for seen, asked in variants:

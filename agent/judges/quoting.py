@@ -92,7 +92,7 @@ def _is_next(candidate: Candidate, chosen: Sequence[Candidate], query: Query) ->
         return True
     open_words = query.unmatched(frozenset().union(*(each.passage.terms for each in chosen)))
     adds = not set(open_words) <= set(query.unmatched(candidate.passage.terms))
-    if candidate.link and candidate.reached >= NEEDED:
+    if candidate.link and candidate.reached >= NEEDED and (adds or candidate.link.to_subject):
         origin = candidate.link.origin
         if origin in chosen or (adds and any(origin.passage.source == each.passage.source for each in chosen)):
             return True

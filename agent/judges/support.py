@@ -11,7 +11,7 @@ from ...core.text.terms import Word, content_words
 from ...core.text.words import alternatives
 from ...tools.search.cascade import Retrieval
 from ...tools.search.query import Query
-from ...tools.search.rerank import pairing
+from ...tools.search.rerank import NOISE, pairing
 from ...tools.search.weights import Features, probability
 from ...tools.search.windows import context_terms
 from ...tools.toolbox import Toolbox
@@ -43,14 +43,15 @@ def assess(box: Toolbox, found: Retrieval, quotes: Sequence[Quote]) -> Assessmen
     anywhere = frozenset().union(*(each.passage.terms for each in found.candidates))
     meant = meaning_held(box, query, quoted, [quote.candidate.passage.in_context(quote.span) for quote in quotes])
     gaps = sorted((word for word in query.words if meant[word] < 0.5), key=lambda word: -query.weights[word])
-    others = [each for each in found.candidates if each.rerank is not None and each is not first.candidate]
+    others = [each.rerank for each in found.candidates if each.rerank is not None and each is not first.candidate]
+    others = others or [NOISE]
     wants_figure = bool(re.search(alternatives("asks_figure"), fold(query.text)))
     links = [quote.candidate.reached for quote in quotes if quote.candidate.link]
     features = {
         "rerank": first.logit,
         "relevance": first.candidate.relevance,
-        "lead": first.logit - max((each.rerank or 0 for each in others), default=first.logit),
-        "above_noise": first.logit - statistics.median([each.rerank or 0 for each in others] or [first.logit]),
+        "lead": first.logit - max(others),
+        "above_noise": first.logit - statistics.median(others),
         "named": first.candidate.named,
         "chain_rerank": _chain_logit(box, query, quotes),
         "cosine": _cosine(box, query, first),

@@ -23,6 +23,8 @@ NAME_CANDIDATES = 20
 VECTOR_WEIGHT = 0.45
 NAME_WEIGHT = 0.6
 RRF_K = 60
+# In a collection too small to fill the list of vector candidates, this stands for the last one's cosine.
+UNRELATED_COSINE = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Link:
     """The sentence of the origin that holds it."""
     strength: float
     """How likely a reader who needs the origin is to need this too."""
+    to_subject: bool
+    """Whether it leads to a passage about the name, rather than one that only mentions it."""
 
 
 @dataclass(eq=False)
@@ -90,9 +94,10 @@ def gather(reader: Reader, models: Models, query: Query, limit: int, *, rrf: boo
     if reader.has_vectors and (vectors := models.embed_words([query.text])) is not None:
         reader.require_embedder(models.embedder)
         by_vector = reader.by_vector(vectors[0], max(VECTOR_CANDIDATES, 2 * limit))
+        floor = by_vector[-1][2] if len(by_vector) >= VECTOR_CANDIDATES else UNRELATED_COSINE
         for passage, span, cosine in reversed(by_vector):
             near = candidate(passage)
-            near.cosine, near.nearness, near.nearest = cosine, cosine - by_vector[-1][2], span
+            near.cosine, near.nearness, near.nearest = cosine, max(cosine - floor, 0), span
     query = query.weighed([each.passage for each in pool.values()])
     keys = {*query.units, *(first + second for first, second in pairwise(query.units))}
     for passage in reader.by_names("anchors", keys, query.terms, NAME_CANDIDATES):

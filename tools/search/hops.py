@@ -92,7 +92,7 @@ def follow(reader: Reader, query: Query, origins: Sequence[Candidate], pool: dic
             lead.origin.ties.add(lead.target.id)
         looped = any(link.origin is target for link in lead.origin.path())
         if not looped and target.relevance < lead.origin.score and strength * lead.origin.score > target.reached:
-            target.link = Link(lead.origin, lead.name, lead.sentence.span, strength)
+            target.link = Link(lead.origin, lead.name, lead.sentence.span, strength, "about" in lead.features)
             pool[lead.target.id] = target
 
 

@@ -14,7 +14,7 @@ from .windows import context_terms, ranked_windows
 CONTENDER_SHARE = 0.4
 AT_LEAST = 3
 # What the rerankers typically give a window that covers none, and all, of the query.
-_LOGIT_RANGE = (-5.0, 7.0)
+NOISE, MATCH = -5.0, 7.0
 # Puts the English reranker on the multilingual one's scale: both give about 10 to an answer, but -11 and -6 to noise.
 ENGLISH_SLOPE, ENGLISH_SHIFT = 0.76, 2.4
 
@@ -32,8 +32,7 @@ def read_windows(models: Models, query: Query, windows: Sequence[tuple[Candidate
         texts = [windows[i][0].passage.in_context(windows[i][1]) for i in places]
         scores = models.rerank(query.text, texts, english=english) if texts else []
         if scores is None:
-            low, high = _LOGIT_RANGE
-            scores = [low + (high - low) * query.coverage(set(terms(text))) for text in texts]
+            scores = [NOISE + (MATCH - NOISE) * query.coverage(set(terms(text))) for text in texts]
         elif english:
             scores = [ENGLISH_SLOPE * score + ENGLISH_SHIFT for score in scores]
         for place, score in zip(places, scores, strict=True):
