@@ -63,7 +63,7 @@ class Reader:
             return []
         query = self._store.table_at(vectors.table, vectors.version).search(vector).distance_type("dot")
         near = self._rows(query.select(["uid", "start", "stop", "_distance"]).limit(limit))
-        passages = self._where(rows.among("uid", {row["uid"] for row in near}))
+        passages = self._by_uid(near)
         return [(passages[row["uid"]], (row["start"], row["stop"]), 1 - row["_distance"]) for row in near]
 
     def passages(self, source: str, start: int = 0, count: int | None = None) -> list[Passage]:
@@ -89,8 +89,14 @@ class Reader:
         fts = load_engine().query
         parts = [(fts.Occur[occur], fts.MatchQuery(" ".join(keys), column)) for occur, column, keys in clauses if keys]
         query = self._table().search(fts.BooleanQuery(parts) if len(parts) > 1 else parts[0][1], query_type="fts")
-        found = self._rows(query.select([*rows.STORED, "_score"]).limit(limit))
-        return [(self._passage(row), row["_score"]) for row in found]
+        found = self._rows(query.select(["uid", "_score"]).limit(limit))
+        passages = self._by_uid(found)
+        return [(passages[row["uid"]], row["_score"]) for row in found]
+
+    def _by_uid(self, found: Sequence[Mapping[str, Any]]) -> dict[int, Passage]:
+        """The passages of rows that a filtered search gave."""
+        version, uids = self._manifest.passages_version or 0, {row["uid"] for row in found}
+        return self._store.passages_at(version, uids, lambda new: self._where(rows.among("uid", new)))
 
     def _where(self, condition: str) -> dict[int, Passage]:
         if not self._names:

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import threading
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,15 @@ import platformdirs
 from cachetools import LRUCache
 
 from ..errors import GroundwellError, UsageError
+from ..passages import Passage
 from .manifest import FORMAT, Manifest
 
 MANIFEST = "manifest.json"
 # LanceDB's own defaults are several gigabytes.
 INDEX_CACHE_BYTES = 512 << 20
 METADATA_CACHE_BYTES = 64 << 20
+# Decoding a row costs five times as much as finding it, so recent passages are kept: about 80 MB of them.
+TERM_CHARACTERS_KEPT = 3_000_000
 
 
 def default_location(folder: Path) -> Path:
@@ -36,6 +40,10 @@ def load_engine() -> Any:
     return lancedb
 
 
+def _weight(passage: Passage) -> int:
+    return len(passage.indexed[0]) + 100
+
+
 class Store:
     def __init__(self, location: Path) -> None:
         self.location = location
@@ -43,6 +51,7 @@ class Store:
         self._lock = threading.Lock()
         self._read: tuple[tuple[int, ...], Manifest] = ((), Manifest())
         self._opened: LRUCache[tuple[str, int], Any] = LRUCache(4)
+        self._passages: LRUCache[tuple[int, int], Passage] = LRUCache(TERM_CHARACTERS_KEPT, _weight)
 
     def manifest(self) -> Manifest:
         """The latest. It is the same object for as long as nothing is committed."""
@@ -78,6 +87,17 @@ class Store:
             if (name, version) not in self._opened:
                 self._opened[name, version] = self.lance.open_table(name, version=version)
             return self._opened[name, version]
+
+    def passages_at(
+        self, version: int, uids: Collection[int], read: Callable[[list[int]], dict[int, Passage]]
+    ) -> dict[int, Passage]:
+        """`read` is given those that were not read lately."""
+        with self._lock:
+            known = {uid: passage for uid in uids if (passage := self._passages.get((version, uid)))}
+        fresh = read(new) if (new := [uid for uid in uids if uid not in known]) else {}
+        with self._lock:
+            self._passages.update({(version, uid): passage for uid, passage in fresh.items()})
+        return known | fresh
 
     def _parse(self, data: bytes) -> Manifest:
         try:
