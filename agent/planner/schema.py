@@ -11,7 +11,7 @@ from typing import Protocol
 from ...core.documents import Column
 from ...core.records import QueryResult
 from ...core.store.views import TableView, quoted
-from .cells import Cells
+from .cells import Cells, shape
 from .names import Name, NameIndex, concepts_of, parts, words_of
 from .plan import Field, Kind, Step
 from .tokens import key
@@ -83,6 +83,10 @@ class Schema:
         if profile.cells is None:
             texts = [column for column in self.fields(table) if column.type == "VARCHAR" and column.kind == "text"]
             profile.cells = Cells({column: self.catalog.values(table, column.name) for column in texts})
+            for column in profile.cells.unlisted:
+                name = quoted(column.name)
+                sample = self.catalog.run(f"SELECT {name} FROM {quoted(table)} WHERE {name} IS NOT NULL")
+                profile.cells.shapes |= {shape(str(row[0])) for row in sample.rows}
         return profile.cells
 
     def spread(self, column: Field) -> Spread:

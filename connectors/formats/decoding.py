@@ -16,7 +16,8 @@ def encoding_of(path: Path) -> str:
         sample = file.read(SAMPLE_BYTES)
         while sample.isascii() and b"\0" not in sample and (more := file.read(SAMPLE_BYTES)):
             sample = more
-    encoding = chardet.detect(sample, max_bytes=SAMPLE_BYTES)["encoding"]
+    # A log's colour codes would otherwise count as binary data.
+    encoding = chardet.detect(sample.replace(b"\x1b[", b""), max_bytes=SAMPLE_BYTES)["encoding"]
     if encoding is None:
         raise Unreadable("It holds binary data, not text. Give it the suffix of its real format, or exclude it.")
     return encoding

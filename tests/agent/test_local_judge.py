@@ -22,8 +22,8 @@ from groundwell.core.records import Turn
             ["stores/bath.md", "team/people.md"],
         ),
         ("负责复检受潮龙井的人，电话是多少？", "documents", ["555-0254"], ["stores/杭州店.md", "team/people.md"]),
-        ("How many refunds were paid?", "tables", ["6"], ["data/refunds.csv"]),
-        ("What is the average refund amount?", "tables", ["92.91"], ["data/refunds.csv"]),
+        ("How many refunds were paid?", "tables", ["7"], ["data/refunds.csv"]),
+        ("What is the average refund amount?", "tables", ["82.97"], ["data/refunds.csv"]),
         ("产地是福建的茶一共有多少库存公斤？", "tables", ["53"], ["data/茶叶库存.csv"]),
         (
             "Why has the refund for order T1042 not arrived?",

@@ -38,7 +38,7 @@ def test_the_best_result(shop, query, source):
         ),
         (
             {"a.md": "The boiler repair is logged as JOB-4471.", "b.md": "JOB-4471 was closed after a fee of 300."},
-            "What fee was paid for the boiler repair?",
+            "What did the boiler repair cost?",
             "JOB-4471",
         ),
         (
