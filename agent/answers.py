@@ -88,6 +88,10 @@ def _provisos(citations: Sequence[Citation], queries: Sequence[QueryResult], inq
         facts = [voice.say(key, value=value) for key, value in (("version", version), ("since", start)) if value]
         if facts:
             yield voice.say("edition", source=source, facts=voice.listed(facts))
+        if later := inquiry.box.visible.later.get(source):
+            yield voice.say("later_edition", source=source, later=later)
+        elif (own := inquiry.box.visible.validity.get(source)) and own.superseded and not own.effective_to:
+            yield voice.say("superseded", source=source)
 
 
 def _caveats(inquiry: Inquiry) -> list[str]:

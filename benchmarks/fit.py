@@ -37,6 +37,7 @@ LOWERING = {
     "worst_gap",
     "found_elsewhere",
     "no_figure",
+    "swapped",
     "late",
     "names",
     "common",

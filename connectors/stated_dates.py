@@ -26,10 +26,11 @@ def stated_validity(blocks: Sequence[Block], options: ReadOptions) -> Validity |
     end = _date_after(_OPENS + alternatives("ends"), opening, options)[0]
     if start and not end:
         end = _date_after(r"\A\s*" + alternatives("through"), rest, options)[0]
+    superseded = bool(re.search(_OPENS + alternatives("superseded"), opening, re.M))
     if not start and not end:
-        return None
+        return Validity(superseded=True) if superseded else None
     version = re.search(_OPENS + alternatives("version") + _BETWEEN + r"(v?\d[\w.]*\w|v?\d)", opening, re.M)
-    return Validity(version=version and version[1], effective_from=start, effective_to=end)
+    return Validity(version=version and version[1], effective_from=start, effective_to=end, superseded=superseded)
 
 
 def _date_after(label: str, text: str, options: ReadOptions) -> tuple[date | None, str]:

@@ -70,6 +70,8 @@ class Validity(Record):
     effective_from: date | None = None
     effective_to: date | None = None
     supersedes: tuple[str, ...] = ()
+    superseded: bool = False
+    """It says that it has been replaced, though not when."""
 
 
 @dataclass(frozen=True, slots=True)

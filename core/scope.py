@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
 from .access import Access, Grant
@@ -15,7 +16,7 @@ from .store.manifest import Manifest, Source, StoredTable
 from .store.table_names import table_names
 from .store.views import TableView
 from .text.normal import fold
-from .validity import in_force, validities
+from .validity import in_force, later_editions, validities
 
 # A quoted string, or a $parameter outside one.
 _PARAMETER = re.compile(r"""'[^']*'|"[^"]*"|\$(\w+)""")
@@ -38,6 +39,11 @@ class Visible:
     """The sources in force whose text they may read."""
     tables: Mapping[str, TableView]
     validity: Mapping[str, Validity]
+
+    @cached_property
+    def later(self) -> Mapping[str, str]:
+        """Readable sources that nothing has ended, each with a later edition that is in force beside it."""
+        return later_editions({name: each for name, each in self.validity.items() if name in self.texts})
 
 
 def resolve(scope: Scope, manifest: Manifest, settings: Settings, folder: Path) -> Visible:

@@ -1,5 +1,7 @@
 """When each source is in force."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import PurePosixPath
@@ -7,6 +9,8 @@ from pathlib import PurePosixPath
 from .documents import Validity
 from .patterns import matches, tidy
 from .settings import DateRule
+
+_EDITION = re.compile(r"(?:19|20)\d\d|(?<![a-z])v\d+(?:\.\d+)*|[\W_]")
 
 
 def validities(stated: Mapping[str, Validity | None], rules: Sequence[DateRule]) -> dict[str, Validity]:
@@ -30,7 +34,25 @@ def validities(stated: Mapping[str, Validity | None], rules: Sequence[DateRule])
             if old and old != source:
                 before = found.get(old, Validity())
                 found[old] = before.model_copy(update={"effective_to": min(end, before.effective_to or date.max)})
+    for old, new in later_editions(found).items():
+        if found[old].superseded and not found[old].effective_to and (start := found[new].effective_from):
+            found[old] = found[old].model_copy(update={"effective_to": start - timedelta(1)})
     return found
+
+
+def later_editions(validity: Mapping[str, Validity]) -> dict[str, str]:
+    """For each source, the next to start of those whose path differs from its own by only a year or a version."""
+    families = defaultdict(list)
+    for source, own in validity.items():
+        if own.effective_from or own.superseded:
+            path = PurePosixPath(source.casefold())
+            families[path.parent, _EDITION.sub("", path.stem)].append((own.effective_from or date.min, source))
+    return {
+        source: min(later)[1]
+        for family in families.values()
+        for start, source in family
+        if (later := [other for other in family if other[0] > start])
+    }
 
 
 def in_force(validity: Validity | None, day: date) -> bool:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from ...core.models.runtimes import Vectors
 from ...core.records import Turn
 from ...core.text.names import CODE, mentions
 from ...core.text.normal import fold, has_chinese, plain
 from ...core.text.terms import TOKEN, content_words, segment
 from ...core.text.words import alternatives, words
+from ...tools.toolbox import Toolbox
 
-Embed = Callable[[Sequence[str]], Vectors | None]
+Likeness = Callable[[str, Sequence[str]], list[float]]
+"""How nearly each of some phrases is a counterpart of a subject."""
 
 TURNS_READ = 12
 # "and the West region?" names a subject; a longer message is a question of its own.
@@ -19,23 +21,23 @@ MAX_FRAGMENT_WORDS = 4
 SUBSTITUTE_LIKENESS = 0.5
 
 
-def completed(question: str, history: Sequence[Turn], embed: Embed) -> str:
-    asked, answer = "", ""
+def completed(box: Toolbox, question: str, history: Sequence[Turn]) -> str:
+    asked, answer, alike = "", "", partial(_likeness, box)
     for turn in history[-TURNS_READ:]:
         if turn.role == "user":
-            asked, answer = _complete(turn.content, asked, answer, embed), ""
+            asked, answer = _complete(turn.content, asked, answer, alike), ""
         elif turn.role == "assistant":
             answer = turn.content
-    return _complete(question, asked, answer, embed)
+    return _complete(question, asked, answer, alike)
 
 
-def _complete(question: str, before: str, answer: str, embed: Embed) -> str:
+def _complete(question: str, before: str, answer: str, alike: Likeness) -> str:
     if not before:
         return question
     if resolved := _with_antecedent(question, before, answer):
         return resolved
     fragment = _fragment(plain(question))
-    return _substituted(plain(before), fragment, embed) if fragment else question
+    return _substituted(plain(before), fragment, alike) if fragment else question
 
 
 def _fragment(question: str) -> str | None:
@@ -57,7 +59,7 @@ def _spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _substituted(before: str, fragment: str, embed: Embed) -> str:
+def _substituted(before: str, fragment: str, alike: Likeness) -> str:
     """The last question, with the fragment in place of its counterpart there."""
     function = words("function")
     inner = [span for span in _spans(fragment) if fold(fragment[slice(*span)]) not in function]
@@ -68,16 +70,27 @@ def _substituted(before: str, fragment: str, embed: Embed) -> str:
     runs += [
         (start, start + len(subject)) for start, end in spans if has_chinese(subject) and end - start > len(subject)
     ]
-    texts = [before[slice(*run)] for run in runs]
-    vectors = embed([subject, *texts])
-    meanings = [0.3] * len(texts) if vectors is None else list(vectors[1:] @ vectors[0])
-    scored = [
-        (meaning + _same_shape(text, subject), run) for meaning, text, run in zip(meanings, texts, runs, strict=True)
-    ]
+    scored = zip(alike(subject, [before[slice(*run)] for run in runs]), runs, strict=True)
     likeness, (start, end) = max(scored, default=(0, (0, 0)))
     if likeness < SUBSTITUTE_LIKENESS:
         return f"{before.rstrip('?.。 ')} {fragment}?"
     return before[:start] + subject + before[end:]
+
+
+def _likeness(box: Toolbox, subject: str, texts: Sequence[str]) -> list[float]:
+    """By meaning and shape, and most surely by being values of one column."""
+    vectors = box.models.embed_words([subject, *texts])
+    meanings = [0.3] * len(texts) if vectors is None else list(vectors[1:] @ vectors[0])
+    columns = (
+        {fold(value) for value in box.catalog.values(view.name, column.name) or ()}
+        for view in box.catalog.views.values()
+        for column in view.columns
+        if column.type == "VARCHAR"
+    )
+    kin = set[str]().union(*(values for values in columns if fold(subject) in values))
+    return [
+        meaning + _same_shape(text, subject) + (fold(text) in kin) for meaning, text in zip(meanings, texts, strict=True)
+    ]
 
 
 def _same_shape(one: str, other: str) -> float:

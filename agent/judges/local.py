@@ -20,8 +20,6 @@ Findings = Mapping[Action, Finding]
 CONFIDENT = 0.5
 # A question that asks for a computation over a table needs this much from a document instead.
 CONFIDENT_DESPITE_TABLES = 0.85
-# The share of a question that a record and its rule must speak to.
-RULE_EXPLAINS = 0.35
 STATES_FOLLOWED = 5
 
 
@@ -41,6 +39,7 @@ class LocalJudge:
         self._question = inquiry.question
         self._grade: Callable[[Findings], Grade] = self._grade_passages
         self._claims: list[Claim] = []
+        self._fallback: list[Claim] = []
         self._reading: Planned | Unclear | None = None
         self._selections: list[records.Selection] = []
         self._states: dict[Search, records.State] = {}
@@ -51,7 +50,7 @@ class LocalJudge:
         if reply := self._reply():
             return Decision("none", "small talk or arithmetic", reply=reply)
         box = self._box
-        self._question = completed(self._question, self._inquiry.history, box.models.embed_words)
+        self._question = completed(box, self._question, self._inquiry.history)
         if box.catalog.views:
             self._reading = _planner(box).read(self._question)
         if isinstance(self._reading, Planned):
@@ -80,6 +79,8 @@ class LocalJudge:
             parts.append(say("no_rows", what=reading.restatement))
         elif reading and reading.missing:
             parts.append(say("no_record", codes=listed(reading.missing)))
+        elif self._selections:
+            parts.append(say("record_alone", table=self._selections[0].table, names=listed(self._selections[0].named)))
         elif reading and reading.tables and (reading.computes or not self._nearest):
             parts.append(say("considered", tables=listed(reading.tables), reason=reading.reason))
         elif assessment and (lacking := assessment.absent_names or assessment.unmatched):
@@ -125,18 +126,28 @@ class LocalJudge:
             (state, found) for search, state in self._states.items() if isinstance(found := findings[search], Retrieval)
         ]
         rule = rules.best_rule(self._box, self._question, searched)
-        if not rule or rule.explained < RULE_EXPLAINS:
+        if not rule:
             return self._to_documents("no rule for the record's state speaks to the question")
         state, say = rule.state, self._voice.say
         self._claims = [
             self._stating(state.rows, say("record", table=state.selection.table)),
             self._quoting(rule.quote, say("rule", state=state.value)),
         ]
+        if not state.stately:
+            self._fallback = self._claims
+            return self._to_documents(f"{state.column} is no state, so the documents may answer more directly")
         return Grade(True, f"{state.column} is {state.value}, and {rule.quote.candidate.passage.source} has its rule")
 
     def _grade_passages(self, findings: Findings) -> Grade:
         (found,) = findings.values()
         assert isinstance(found, Retrieval)
+        grade = self._grade_quotes(found)
+        if not grade.enough and self._fallback:
+            self._claims = self._fallback
+            return Grade(True, f"{grade.why}, so the record and its rule stand")
+        return grade
+
+    def _grade_quotes(self, found: Retrieval) -> Grade:
         if not (quotes := choose_quotes(self._box.models, found)):
             return Grade(False, "no passage matches")
         self._nearest = list(dict.fromkeys(each.passage.source for each in found.candidates[:3]))
@@ -156,7 +167,8 @@ class LocalJudge:
         return self._voice.say("linked", name=name) if name and name not in quote.text else ""
 
     def _quoting(self, quote: Quote, label: str) -> Claim:
-        text = self._voice.say("quoted", text=one_line(quote.text))
+        rows = quote.text.split("\n") if quote.candidate.passage.header else [quote.text]
+        text = self._voice.say("quoted", text="; ".join(one_line(row) for row in rows if row.strip()))
         return Claim(text, [Support(quote.candidate.passage.id, quote.text)], label)
 
     def _stating(self, result: QueryResult, what: str) -> Claim:

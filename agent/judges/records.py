@@ -39,8 +39,14 @@ class State:
     rows: QueryResult
     column: str
     value: str
-    prior: float
-    """How likely a rule hangs on it: most for an uncommon value of a column like `status`."""
+    stately: bool
+    """Its column is one like `status`."""
+    uncommon: bool
+
+    @property
+    def prior(self) -> float:
+        """How likely a rule hangs on it."""
+        return self.stately + 0.5 * self.uncommon
 
 
 def selections(catalog: Catalog, question: str) -> list[Selection]:
@@ -113,4 +119,4 @@ def states(catalog: Catalog, selection: Selection, rows: QueryResult) -> Iterato
         if value not in values or len(values) > MAX_STATES:
             continue
         if stately or not (value in selection.named or catalog.is_unique(selection.table, column)):
-            yield State(selection, rows, column, value, stately + 0.5 * (values.index(value) > 0))
+            yield State(selection, rows, column, value, stately, values.index(value) > 0)

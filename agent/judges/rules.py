@@ -15,6 +15,9 @@ from .records import State
 from .support import meaning_held
 
 PASSAGES_READ = 6
+# The share of a question that a record and its rule must speak to: for a column of states, for another column when the
+# rule names that kind of record, and otherwise. A mere mention of a cell's value is seldom a rule.
+EXPLAINS_STATE, EXPLAINS_KIND, EXPLAINS_OTHER = 0.35, 0.45, 0.7
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,8 @@ class Rule:
     state: State
     quote: Quote
     merit: float
-    explained: float
-    """The share of the question, less the record's name, that the row and the rule speak to."""
+    applies: bool
+    """Whether the row and the rule speak to enough of the question."""
 
 
 def query_for(state: State, question: str) -> str:
@@ -34,7 +37,7 @@ def query_for(state: State, question: str) -> str:
 
 def best_rule(box: Toolbox, question: str, searched: Sequence[tuple[State, Retrieval]]) -> Rule | None:
     rules = [_weighed(box, question, state, quote) for state, found in searched for quote in _stating(state, found)]
-    return max(rules, key=lambda rule: rule.merit, default=None)
+    return max((rule for rule in rules if rule.applies), key=lambda rule: rule.merit, default=None)
 
 
 def _stating(state: State, found: Retrieval) -> Sequence[Quote]:
@@ -70,4 +73,5 @@ def _weighed(box: Toolbox, question: str, state: State, quote: Quote) -> Rule:
     # A rule about this kind of record names it, or the column: "a refund in manual review", "Status: lost".
     kind = set(terms(state.selection.table)) | set(terms(state.column))
     on_topic = bool(kind & quote.terms)
-    return Rule(state, quote, state.prior + 0.7 * on_topic + 2 * explained + logit / 10, explained)
+    needed = EXPLAINS_STATE if state.stately else EXPLAINS_KIND if on_topic else EXPLAINS_OTHER
+    return Rule(state, quote, state.prior + 0.7 * on_topic + 2 * explained + logit / 10, explained >= needed)

@@ -3,11 +3,12 @@
 import math
 import re
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from ...core.text.normal import fold
-from ...core.text.terms import Word, content_words
+from ...core.text.normal import fold, has_chinese, plain
+from ...core.text.terms import TOKEN, Word, content_words, segment
 from ...core.text.words import alternatives
 from ...tools.search.cascade import Retrieval
 from ...tools.search.query import Query
@@ -63,6 +64,7 @@ def assess(box: Toolbox, found: Retrieval, quotes: Sequence[Quote]) -> Assessmen
         "worst_gap": 1 - min(meant.values(), default=1),
         "found_elsewhere": query.coverage(anywhere) - query.coverage(whole),
         "body_coverage": _body_coverage(query, quotes, meant),
+        "swapped": _swapped(query, quotes, whole),
         "words": math.log1p(len(query.words)),
         "link": max(links, default=0),
         "several_named": float(len({quote.candidate.name for quote in quotes if quote.candidate.named > NAMED}) > 1),
@@ -105,6 +107,23 @@ def _body_coverage(query: Query, quotes: Sequence[Quote], meant: dict[Word, floa
     return (
         sum(query.weights[word] * meant[word] for word in asked) / sum(query.weights[w] for w in asked) if asked else 1
     )
+
+
+def _swapped(query: Query, quotes: Sequence[Quote], held: frozenset[str]) -> float:
+    """Whether it asks of one kind of a thing and the quotes speak of another: sick leave and annual leave."""
+    lacking = set(query.unmatched(held))
+    asked = {head for first, head in _compounds(query.text) if any(word.terms[0] == first for word in lacking)}
+    texts = (quote.candidate.passage.in_context(quote.span) for quote in quotes)
+    return float(any(head in asked for text in texts for _, head in _compounds(text)))
+
+
+def _compounds(text: str) -> Iterator[tuple[str, str]]:
+    """Content words that stand side by side."""
+    for phrase in re.split(r"[,.:;?!()，。：；？！、]", plain(text)):
+        parts = [part for token in TOKEN.findall(phrase) for part in (segment(token) if has_chinese(token) else [token])]
+        for first, second in pairwise(map(content_words, parts)):
+            if first and second and first[0].text.isalpha():
+                yield first[0].terms[0], second[0].terms[0]
 
 
 def _has_new_figure(text: str, question: str) -> bool:

@@ -128,5 +128,7 @@ def _unclear(linker: Linker, language: Language, why: Unsound | str) -> Unclear:
     operators = [mark for mark in linker.marks if mark.tag in _COMPUTING]
     named = [mark for mark in linked if mark.tag == "table"]
     computes = any(operator.end == table.start for operator in operators for table in named)
+    columns = [mark for mark in linked if mark.tag == "column"]
+    computes |= any(each.tag == "avg" and each.end == column.start for each in operators for column in columns)
     reason = why if isinstance(why, str) else say(language, why.reply, words=why.words)
     return Unclear(reason, tables, computes, missing)

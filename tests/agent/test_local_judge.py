@@ -93,6 +93,7 @@ def test_what_only_resembles_small_talk_is_looked_up(shop, message):
     ("before", "answer", "question", "whole"),
     [
         ("How many orders came from the Bath shop?", "31.", "and York?", "How many orders came from the York shop?"),
+        ("How many refunds are paid?", "7.", "what about fraud hold?", "How many refunds are fraud hold?"),
         ("Total sales in 2025?", "9.", "what about 2026", "Total sales in 2026?"),
         ("status of order T1001", "Paid.", "and T1002?", "status of order T1002"),
         ("杭州店几点开门？", "10点。", "那上海店呢", "上海店几点开门?"),
@@ -100,9 +101,9 @@ def test_what_only_resembles_small_talk_is_looked_up(shop, message):
         ("Who manages Bath?", "Imogen Achebe.", "How long do refunds take?", "How long do refunds take?"),
     ],
 )
-def test_a_follow_up_is_completed_from_the_history(models, before, answer, question, whole):
+def test_a_follow_up_is_completed_from_the_history(shop, before, answer, question, whole):
     history = [Turn(role="user", content=before), Turn(role="assistant", content=answer)]
-    assert completed(question, history, models.embed_words) == whole
+    assert completed(shop._service.toolbox(None), question, history) == whole
 
 
 def test_ask_works_inside_a_running_event_loop(shop):

@@ -116,3 +116,14 @@ def test_as_of_chooses_the_version_in_force(shop):
 def test_status_warns_the_owner_of_a_rule_that_matches_nothing(assistant_of):
     warnings = assistant_of(FILES).status().warnings
     assert "The [[access]] rule for 'shop.sqlite#wages' matches nothing." in warnings
+
+
+@pytest.mark.parametrize("notice", ["", " Superseded by the 2026 policy."])
+def test_the_later_of_two_editions_answers(assistant_of, notice):
+    policy = "# Refunds\n\nEffective 1 January {}.{}\n\n## Fees\n\nThe cancellation fee is {} pounds."
+    files = {"refunds-2025.md": policy.format(2025, notice, 30), "refunds-2026.md": policy.format(2026, "", 45)}
+    assistant = assistant_of(files)
+    now, then = (assistant.ask("What is the cancellation fee?", as_of=day) for day in ("2026-06-01", "2025-06-01"))
+    assert ("45 pounds" in now.text, "30 pounds" in now.text, "30 pounds" in then.text) == (True, False, True)
+    recalled = {hit.source for hit in assistant.search("cancellation fee", as_of="2026-06-01").results}
+    assert ("refunds-2025.md" in recalled) == (not notice)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...core.patterns import matches
+from ...core.text.names import units
 from ..toolbox import Toolbox
 from .candidates import Candidate, gather
 from .hops import follow
@@ -15,6 +16,8 @@ DEPTH = 8
 ORIGINS = 3
 ORIGIN_SHARE = 0.2
 HOPS = 2
+# Low enough that the later edition's passage on the same point comes first, whatever their wording.
+EARLIER_EDITION = 0.1
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ def retrieve(box: Toolbox, text: str, limit: int, source: str | None = None, *, 
     query = rewrite(text, box.settings.synonyms)
     query, candidates = gather(reader, box.models, query, limit, rrf=box.settings.search.fusion == "rrf")
     rerank(box.models, query, candidates, max(depth, min(limit, 2 * depth)))
+    _prefer_later_editions(box, query, candidates)
     pool = {each.passage.id: each for each in candidates}
     followed: set[Candidate] = set()
     for _ in range(HOPS):
@@ -37,6 +41,15 @@ def retrieve(box: Toolbox, text: str, limit: int, source: str | None = None, *, 
             follow(reader, query, origins, pool)
             followed.update(origins)
     return Retrieval(query, _ranked(pool))
+
+
+def _prefer_later_editions(box: Toolbox, query: Query, candidates: list[Candidate]) -> None:
+    """Unless the query names the earlier one's year or version."""
+    for each in candidates:
+        source = each.passage.source
+        later = box.visible.later.get(source)
+        if later and not (set(units(source)) - set(units(later))) & set(query.units):
+            each.relevance *= EARLIER_EDITION
 
 
 def _ranked(pool: dict[str, Candidate]) -> list[Candidate]:

@@ -2,15 +2,16 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from ...core.passages import Passage
 from ...core.text.names import CODE, mentions, romanised, units
 from ...core.text.normal import Language, fold, has_chinese, language_of, plain, regional_spellings
-from ...core.text.terms import Word, content_words, query_terms
-from ...core.text.words import alternatives
+from ...core.text.terms import Word, content_words, query_terms, stem
+from ...core.text.words import alternatives, table
 
 _PAUSE = r"[\s,，:：;；.。!！?？]*"
 # A Chinese word is often shortened or recombined, so its characters alone count for this much of it.
@@ -90,6 +91,7 @@ def rewrite(text: str, synonyms: Mapping[str, Sequence[str]]) -> Query:
     names = mentions(text) if has_chinese(text) else []
     for word in words:
         spellings[word] += sorted(regional_spellings(word.text) - {word.text})
+        spellings[word] += _short_or_long().get(word.terms[0], [])
         spellings[word] += [romanised(word.text)] if word.chinese and word.text in names else []
     for group in ([key, *others] for key, others in synonyms.items()):
         if said := next((phrase for phrase in group if _says(text, phrase)), None):
@@ -102,6 +104,16 @@ def rewrite(text: str, synonyms: Mapping[str, Sequence[str]]) -> Query:
     }
     terms += [term for each in other.values() for word in each for term in word.terms]
     return Query(text, tuple(words), tuple(dict.fromkeys(terms)), other).weighed([])
+
+
+@cache
+def _short_or_long() -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for long, shorts in table("shorthand").items():
+        for short in shorts:
+            found[stem(long)].append(short)
+            found[stem(short)].append(long)
+    return dict(found)
 
 
 def _says(text: str, phrase: str) -> bool:

@@ -5,6 +5,7 @@ from pydantic import Field
 from ...core.errors import UsageError
 from ...core.patterns import matches
 from ...core.records import Record
+from ...core.text.names import CODE
 from ..toolbox import AsOf, Tool, Toolbox, Wording
 from .candidates import Candidate
 from .cascade import retrieve
@@ -55,7 +56,16 @@ def search(box: Toolbox, arguments: SearchArguments) -> SearchResult:
     if arguments.source and not any(matches(arguments.source, name) for name in box.visible.permitted):
         raise UsageError(f"No source matches {arguments.source}. Give a path from the folder, or a glob like docs/**.")
     found = retrieve(box, arguments.query, arguments.limit, arguments.source).candidates
-    return SearchResult(results=[hit_of(box, each) for each in found[: arguments.limit]], notes=box.notes() or None)
+    hits = [hit_of(box, each) for each in found[: arguments.limit]]
+    return SearchResult(results=hits, notes=[*box.notes(), *_left_to_tables(box, arguments.query, hits)] or None)
+
+
+def _left_to_tables(box: Toolbox, query: str, hits: list[Hit]) -> list[str]:
+    """Table files are not searched, which a caller who seeks an id in vain should hear."""
+    codes = [code for code in CODE.findall(query) if not any(code.casefold() in hit.text.casefold() for hit in hits)]
+    if not codes or not box.catalog.views:
+        return []
+    return [f"No result mentions {', '.join(codes)}. Rows of table files are not searched: use `ask` or `sql`."]
 
 
 def hit_of(box: Toolbox, candidate: Candidate) -> Hit:
