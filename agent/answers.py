@@ -80,7 +80,7 @@ def _citations(support: Support, inquiry: Inquiry) -> Iterator[Citation]:
 
 
 def _provisos(citations: Sequence[Citation], queries: Sequence[QueryResult], inquiry: Inquiry) -> Iterator[str]:
-    """What the answer rests on: the caller's own rows, and dated versions."""
+    """What the answer rests on: the caller's own rows, dated versions, and snapshots."""
     views, voice = inquiry.box.catalog.views, inquiry.voice
     if any(views[name].row_filters for query in queries for name in tables_read(query.sql, views)):
         yield voice.say("your_rows")
@@ -92,6 +92,7 @@ def _provisos(citations: Sequence[Citation], queries: Sequence[QueryResult], inq
             yield voice.say("later_edition", source=source, later=later)
         elif (own := inquiry.box.visible.validity.get(source)) and own.superseded and not own.effective_to:
             yield voice.say("superseded", source=source)
+        yield from inquiry.box.age_of(source, voice)
 
 
 def _caveats(inquiry: Inquiry) -> list[str]:

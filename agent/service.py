@@ -9,8 +9,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from ..connectors.files import list_files
-from ..connectors.sync import sync
+from ..connectors.sources import sync_sources
 from ..connectors.vectors import fill_vectors
 from ..core.access import Access
 from ..core.errors import ModelUnavailable, UsageError
@@ -54,8 +53,8 @@ class Service:
         self._settings_files = settings_files(self.folder, self._config)
         self._settings: tuple[object, Settings] | None = None
         settings = self.settings()
-        if settings.sources or settings.llm:
-            raise UsageError("This version cannot use [[sources]] or [llm]. Remove them from the settings.")
+        if settings.llm:
+            raise UsageError("This version cannot use [llm]. Remove it from the settings.")
         location = Path(store or settings.store or default_location(self.folder)).expanduser().resolve()
         if self.folder.is_relative_to(location):
             raise UsageError(f"The store {location} would hold the folder itself. Give --store a folder of its own.")
@@ -80,9 +79,8 @@ class Service:
     def sync(self, progress: Progress) -> int:
         """Pick up added, changed and deleted files. Gives how many there are."""
         with self._syncing:
-            settings = self.settings()
-            entries = list_files(self.folder, settings.exclude, [self.store.location, *self._settings_files])
-            return sync(entries, self.store, settings, self.models, progress)
+            private = [self.store.location, *self._settings_files]
+            return sync_sources(self.folder, private, self.store, self.settings(), self.models, progress)
 
     def embed(self, progress: Progress) -> None:
         """Complete the vectors, and have the rerankers ready for the first question."""

@@ -40,6 +40,8 @@ class QueryResult(Record):
     rows: list[list[Cell]]
     total_rows: int
     truncated: bool
+    notes: list[str] | None = None
+    """That the rows are only the caller's, or how old a snapshot is."""
 
 
 class Step(Record):

@@ -20,6 +20,7 @@ from .validity import in_force, later_editions, validities
 
 # A quoted string, or a $parameter outside one.
 _PARAMETER = re.compile(r"""'[^']*'|"[^"]*"|\$(\w+)""")
+_HARMLESS = {"key", "url", "fetched", "stale"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def resolve(scope: Scope, manifest: Manifest, settings: Settings, folder: Path) 
         grants = [(table, access.to_table(name, table)) for table in stored.tables]
         whole = own.whole and all(grant and grant.whole for _, grant in grants)
         # A title or a note may quote what a row or column rule hides.
-        permitted[name] = stored if whole else Source(key=stored.key, revision="", url=stored.url)
+        permitted[name] = stored if whole else Source(revision="", **stored.model_dump(include=_HARMLESS))
         if in_force(validity.get(name), scope.day):
             texts |= {name: stored} if whole else {}
             tables += [(name, table, grant) for table, grant in grants if grant]

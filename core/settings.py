@@ -9,6 +9,7 @@ import platformdirs
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from .errors import UsageError
+from .origins import Origin
 from .records import Record
 
 FILE_NAME = "groundwell.toml"
@@ -55,19 +56,6 @@ class TableRule(Record):
     decimal: Literal[".", ","] | None = None
 
 
-class ExtraSource(Record):
-    name: str = Field(pattern=r"^\w[\w.-]*$")
-    path: Path | None = None
-    database: str | None = None
-    url: str | None = None
-
-    @model_validator(mode="after")
-    def _one_place(self) -> Self:
-        if sum(place is not None for place in (self.path, self.database, self.url)) != 1:
-            raise ValueError("give exactly one of path, database and url")
-        return self
-
-
 class LlmSettings(Record):
     model: str
     url: str | None = None
@@ -97,7 +85,7 @@ class SettingsFile(Rules):
     tables: tuple[TableRule, ...] = ()
     synonyms: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     search: SearchSettings = SearchSettings()
-    sources: tuple[ExtraSource, ...] = ()
+    sources: tuple[Origin, ...] = ()
     llm: LlmSettings | None = None
     models: ModelSettings = ModelSettings()
     store: str | None = None

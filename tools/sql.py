@@ -3,7 +3,8 @@
 from pydantic import Field
 
 from ..core.records import QueryResult, Record
-from ..core.store.sql import MAX_CHARACTERS
+from ..core.store.guard import tables_read
+from ..core.text.voice import ENGLISH
 from .toolbox import RESULT_WIDTH, AsOf, Tool, Toolbox
 
 DEFAULT_ROWS = 50
@@ -18,14 +19,19 @@ class SqlArguments(Record):
 
 
 def run_sql(box: Toolbox, arguments: SqlArguments) -> QueryResult:
+    result = _rows(box, arguments)
+    views = [box.catalog.views[name] for name in tables_read(result.sql, box.catalog.views)]
+    notes = [note for source in dict.fromkeys(view.source for view in views) for note in box.age_of(source)]
+    notes += [ENGLISH.say("your_rows")] if any(view.row_filters for view in views) else []
+    return result.model_copy(update={"notes": notes or None})
+
+
+def _rows(box: Toolbox, arguments: SqlArguments) -> QueryResult:
     """Unless the caller chose a limit, wide rows are cut off sooner so that the result stays small."""
-    if "limit" not in arguments.model_fields_set:
-        result = box.catalog.run(arguments.query, arguments.limit, RESULT_WIDTH)
-        if result.rows or not result.truncated:
-            return result
-    return box.catalog.run(
-        arguments.query, arguments.limit if "limit" in arguments.model_fields_set else 1, MAX_CHARACTERS
-    )
+    if "limit" in arguments.model_fields_set:
+        return box.catalog.run(arguments.query, arguments.limit)
+    result = box.catalog.run(arguments.query, arguments.limit, RESULT_WIDTH)
+    return result if result.rows or not result.truncated else box.catalog.run(arguments.query, 1)
 
 
 SQL = Tool(

@@ -28,7 +28,7 @@ class StatusResult(Record):
     skipped_count: int
     skipped: list[Remark]
     notes: list[Remark]
-    """Rows set aside, ambiguous values, unread pages, and documents not in force today."""
+    """Rows set aside, ambiguous values, unread pages, stale sources, and documents not in force today."""
     warnings: list[str]
     next_cursor: str | None = None
     """Set when `skipped` and `notes` go on."""
@@ -62,6 +62,8 @@ def _notes(box: Toolbox) -> Iterator[Remark]:
             start = f" from {validity.effective_from}" if validity.effective_from else ""
             end = f" until {validity.effective_to}" if validity.effective_to else ""
             yield Remark(source=name, reason=f"In force{start}{end}, so only `as_of` reaches it.")
+        if source.stale:
+            yield Remark(source=name, reason=f"Stale: its last good data is kept. {source.stale}")
         yield from (Remark(source=name, reason=note) for note in source.notes)
     for view in box.catalog.views.values():
         yield from (Remark(source=view.source, reason=f"Table {view.name}: {note}") for note in view.notes)

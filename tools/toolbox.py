@@ -1,8 +1,8 @@
 """What a tool is, and what it is given to work with."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
@@ -69,6 +69,17 @@ class Toolbox:
         if not self.models.faults and (lacking := len(self.reader.lacking_vectors())):
             notes.append(voice.say("no_vectors", count=lacking))
         return notes + [voice.say("no_model", fault=fault) for fault in self.models.faults]
+
+    def age_of(self, source: str, voice: Voice = ENGLISH) -> Iterator[str]:
+        """How old a snapshot is, and whether its origin is out of reach."""
+        stored = self.visible.permitted[source]
+        if stored.fetched:
+            minutes = max(0, int((datetime.now(UTC) - stored.fetched).total_seconds() // 60))
+            unit, size = ("days", 1440) if minutes >= 2880 else ("hours", 60) if minutes >= 120 else ("minutes", 1)
+            when = f"{stored.fetched.astimezone():%Y-%m-%d %H:%M}"
+            yield voice.say("fetched", source=source, when=when, age=voice.say(unit, count=minutes // size))
+        if stored.stale:
+            yield voice.say("stale", source=source)
 
     def title_of(self, passage: Passage) -> str:
         return self.visible.texts[passage.source].title

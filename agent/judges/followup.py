@@ -89,7 +89,8 @@ def _likeness(box: Toolbox, subject: str, texts: Sequence[str]) -> list[float]:
     )
     kin = set[str]().union(*(values for values in columns if fold(subject) in values))
     return [
-        meaning + _same_shape(text, subject) + (fold(text) in kin) for meaning, text in zip(meanings, texts, strict=True)
+        meaning + _same_shape(text, subject) + (fold(text) in kin)
+        for meaning, text in zip(meanings, texts, strict=True)
     ]
 
 

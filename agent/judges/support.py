@@ -120,7 +120,9 @@ def _swapped(query: Query, quotes: Sequence[Quote], held: frozenset[str]) -> flo
 def _compounds(text: str) -> Iterator[tuple[str, str]]:
     """Content words that stand side by side."""
     for phrase in re.split(r"[,.:;?!()，。：；？！、]", plain(text)):
-        parts = [part for token in TOKEN.findall(phrase) for part in (segment(token) if has_chinese(token) else [token])]
+        parts = [
+            part for token in TOKEN.findall(phrase) for part in (segment(token) if has_chinese(token) else [token])
+        ]
         for first, second in pairwise(map(content_words, parts)):
             if first and second and first[0].text.isalpha():
                 yield first[0].terms[0], second[0].terms[0]

@@ -1,5 +1,7 @@
 """The manifest: the one file that says what a store holds. Replacing it is the commit."""
 
+from datetime import datetime
+
 from pydantic import Field
 
 from ..documents import TableShape, Validity
@@ -28,6 +30,10 @@ class Source(Record):
     notes: tuple[str, ...] = ()
     skipped: str | None = None
     """Why it could not be read."""
+    fetched: datetime | None = None
+    """For a database's snapshot or a site's page, when its content was last known to be current."""
+    stale: str | None = None
+    """Why its origin could not be reached, so that this is its last good data."""
 
 
 class VectorSet(Record):

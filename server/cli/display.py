@@ -114,6 +114,8 @@ def _sql(result: QueryResult) -> None:
     _table(result.columns, result.rows)
     if result.truncated:
         _line(f"\nShowing {len(result.rows):,} of {result.total_rows:,} rows. --limit shows up to 1,000.", "yellow")
+    for note in result.notes or []:
+        _line(note, "dim")
 
 
 @show.register
