@@ -4,11 +4,13 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
 
+import pyarrow as pa
+
 from .cells import Row, filled, fit, kind_of, line_of
 from .header import Header
+from .rows import Numbered, Rows, Run, Stretch
+from .screening import are_plain, are_records
 from .totals import is_named_total, is_total, summary_word
-
-Numbered = tuple[int, Row]
 
 # How many rows back a total is checked against.
 SUMMED_ROWS = 2000
@@ -19,7 +21,7 @@ MAX_NOTE_ROWS = 60
 class Body:
     """Iterate it once for the records. Its attributes then say what else was met."""
 
-    def __init__(self, rows: Iterator[Numbered], header: Header, header_rows: list[Row], width: int) -> None:
+    def __init__(self, rows: Rows, header: Header, header_rows: list[Row], width: int) -> None:
         self.totals: list[Numbered] = []
         self.suspects: list[int] = []
         """Rows that are called totals, but do not add up and so were kept."""
@@ -37,19 +39,33 @@ class Body:
         self._first = min(header.kinds)
         self._openers = {row[self._first].strip().lower() for row in header_rows if self._first < len(row)} - {""}
         self._columns = sum(kind != "empty" for kind in header.kinds.values())
+        self._blank_opens = any(self._first not in filled(row) for row in header_rows) or not self._openers
+        self._spare = width - self._columns // 2 - 1
         self._recent: deque[Row] = deque(maxlen=SUMMED_ROWS)
+        self._runs: deque[Run] = deque()
+        """The last runs, whose rows join `_recent` only when a single row follows them."""
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[Row | Run]:
         held: list[Numbered] = []
         width, first, openers, summary = self._width, self._first, self._openers, summary_word().search
         second = min(first + 1, width - 1)
-        spare = width - self._columns // 2 - 1
         for number, whole in self._unread():
+            if isinstance(whole, Stretch):
+                if run := self._records(number, whole, held):
+                    yield from self._release(held, last=False)
+                    held = []
+                    self._runs.append(run)
+                    while sum(map(len, self._runs)) - len(self._runs[0]) >= SUMMED_ROWS:
+                        self._runs.popleft()
+                    yield run
+                continue
+            while self._runs:
+                self._recent += self._runs.popleft()[-SUMMED_ROWS:].rows()
             row = whole if len(whole) == width else self._fitted(number, whole)
             # The common case, kept cheap: a well-filled row straight after another.
             label = row[first].strip().lower()
             plain = label and label not in openers and not summary(f"{label} {row[second].lower()}")
-            if plain and not held and row.count("") <= spare:
+            if plain and not held and row.count("") <= self._spare:
                 self._recent.append(row)
                 yield row
                 continue
@@ -63,11 +79,28 @@ class Body:
                 held = []
         yield from self._end(held)
 
-    def _unread(self) -> Iterator[Numbered]:
-        for numbered in self._rows:
+    def _unread(self) -> Iterator[tuple[int, Row | Stretch]]:
+        for numbered in self._rows.parts():
             yield numbered
             while self._ahead:
                 yield self._ahead.pop()
+
+    def _records(self, number: int, stretch: Stretch, held: list[Numbered]) -> Run | None:
+        """The rows at its start that would all be kept if taken one by one. The others are put back."""
+        given = stretch.run.columns
+        run = Run([*given[: self._width], *[pa.nulls(len(given[0]), pa.string())] * (self._width - len(given))])
+        if all(cells.null_count == len(run) for cells in given[self._width :]) and all(filled(r) for _, r in held):
+            if not held and are_plain(run, self._first, self._openers, self._spare):
+                return run
+            if are_records(run, self._first, self._openers, self._blank_opens):
+                # Sparse rows after the last full one may yet turn out to be notes.
+                tail = run[-MAX_NOTE_ROWS:].rows()
+                after = next((count for count, row in enumerate(reversed(tail)) if self._is_record(row)), None)
+                if after is not None:
+                    self._rows.put_back(enumerate(tail[len(tail) - after :], number + len(run) - after))
+                    return run[: len(run) - after]
+        self._rows.put_back(enumerate(stretch.rows(), number))
+        return None
 
     def _fitted(self, number: int, row: Row) -> Row:
         if any(map(str.strip, row[self._width :])):

@@ -4,18 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from decimal import Decimal
+from functools import lru_cache, partial
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...core.documents import Column
-from . import words
+from . import forms, words
 from .dates import Moment, read_date
 from .numbers import MAX_DIGITS, STORED, Number, is_nil, read_number
+from .rows import joined
 
 # Past this many different words a column is plainly text, and the rest of it is not examined.
 MAX_STRAYS = 10
+# The days or hours of a column that are remembered once read: those of twenty years.
+KNOWN_HOURS = 200_000
 
 _WHOLE = rf"-?(0|[1-9]\d{{0,{MAX_DIGITS - 1}}})"
 # Forms that Arrow converts by itself, and that mean the same under every setting. 1.234 does not.
@@ -33,8 +37,9 @@ def arrow_type(name: str) -> Any:
 
 
 def _plain_type(cells: Any) -> str | None:
+    text = joined(cells)
     for name, form in _PLAIN.items():
-        if all(pc.all(pc.match_substring_regex(part, f"^{form}$")).as_py() is not False for part in (cells[:9], cells)):
+        if pc.match_substring_regex(text, rf"^{form}(\x00{form})*$").as_py():
             try:
                 cells.cast(arrow_type(name))
             except pa.ArrowInvalid:
@@ -71,16 +76,17 @@ class Evidence:
 class Typing:
     column: Column
     notes: tuple[str, ...] = ()
-    read: Callable[[str], object] | None = None
-    """Gives one cell's value, for the cells that Arrow cannot convert."""
+    read: Callable[[Any], Any] | None = None
+    """Gives the values of filled cells that Arrow cannot convert."""
 
     def convert(self, cells: Any) -> Any:
         kind = arrow_type(self.column.type)
         if self.read is None:
             return pc.replace_substring(cells, STORED, "") if self.column.type == "VARCHAR" else cells.cast(kind)
-        coded = cells.dictionary_encode()
-        values = [None if is_nil(cell) else self.read(cell) for cell in coded.dictionary.to_pylist()]
-        return pa.array(values, kind).take(coded.indices)
+        empty = pa.nulls(len(cells), kind)
+        if cells.null_count == len(cells):
+            return empty
+        return pc.replace_with_mask(empty, cells.is_valid(), self.read(cells.drop_null()))
 
 
 class Profile:
@@ -96,6 +102,7 @@ class Profile:
         self._strays: dict[str, int] = {}
         self._plain = True
         self._zoned = False
+        self._hours: set[str] = set()
 
     @property
     def is_text(self) -> bool:
@@ -113,11 +120,33 @@ class Profile:
                 self.marks.shown.add(".")
             return
         self._plain = False
-        counts = cells.drop_null().value_counts()
+        samples, others = forms.number_samples(cells.drop_null())
+        for cell in samples:
+            self._see_cell(cell, 1)
+        counts = (self._undated(others) if len(others) else others).value_counts()
         for cell, count in zip(counts.field(0).to_pylist(), counts.field(1).to_pylist(), strict=True):
             self._see_cell(cell, count)
             if len(self._strays) > MAX_STRAYS:
                 break
+
+    def _undated(self, cells: Any) -> Any:
+        """Sees one cell for each hour that is named, and gives the cells that name none."""
+        hours, samples, timed = forms.hours_of(cells)
+        spelt, failures = hours.dictionary.to_pylist(), 0
+        for place, hour in enumerate(spelt):
+            if hour in self._hours:
+                continue
+            if moment := read_date(cell := samples[place].as_py()):
+                self._see_date(cell, moment)
+                self._hours.add(hour)
+            elif (failures := failures + 1) > MAX_STRAYS:
+                return cells
+        dated = pa.array([hour in self._hours for hour in spelt]).take(hours.indices)
+        if timed and dated.true_count:
+            self._types.add("TIMESTAMP")
+        if len(self._hours) > KNOWN_HOURS:
+            self._hours.clear()
+        return cells.filter(pc.invert(dated))
 
     def _see_cell(self, cell: str, count: int) -> None:
         if number := read_number(cell):
@@ -157,7 +186,8 @@ class Profile:
         if self._types <= {"DATE", "TIMESTAMP"}:
             return self._dates(name, order)
         if self._types == {"BOOLEAN"}:
-            return Typing(Column(name=name, type="BOOLEAN"), self._nil_note(name), lambda c: words.BOOLEANS[c.lower()])
+            truths = partial(forms.each, read=lambda cell: words.BOOLEANS.get(cell.lower()), kind=pa.bool_())
+            return Typing(Column(name=name, type="BOOLEAN"), self._nil_note(name), truths)
         if self._types & {"DATE", "TIMESTAMP", "BOOLEAN"}:
             return _text(name, "it mixes values of several kinds")
         return self._numbers(name, mark)
@@ -181,27 +211,28 @@ class Profile:
         one_unit = len(units) == 1 and not (units == ["%"] and None in self._units)
         fractional = bool(self._types & {"DOUBLE", f"decimal {mark}"})
 
-        def read(cell: str) -> float | int:
+        def read(cell: str) -> Decimal | None:
             point, comma, *_ = read_number(cell) or (None, None)
-            value = (comma if point is None or (mark == "," and comma is not None) else point) or 0
-            return float(value) if fractional else int(value)
+            return comma if point is None or (mark == "," and comma is not None) else point
 
         column = Column(name=name, type="DOUBLE" if fractional else "BIGINT", unit=units[0] if one_unit else None)
-        return Typing(column, notes, None if self._plain else read)
+        values = partial(forms.numbers, read=read, kind=arrow_type(column.type))
+        return Typing(column, notes, None if self._plain else values)
 
     def _dates(self, name: str, order: str | None) -> Typing:
         if self.orders.doubtful and not order:
             fix = 'set date_order = "dmy" or "mdy" under [[tables]], with a match for this file'
             return _text(name, f'"{self.orders.doubtful}" may have the day or the month first; {fix}')
-        timed = "TIMESTAMP" in self._types
+        column = Column(name=name, type="TIMESTAMP" if "TIMESTAMP" in self._types else "DATE")
 
-        def read(cell: str) -> object:
+        @lru_cache(KNOWN_HOURS)
+        def read(cell: str) -> datetime | None:
             dmy, mdy, *_ = read_date(cell) or (None, None)
-            value: datetime | None = (mdy or dmy) if order == "mdy" else (dmy or mdy)
-            return value if timed or value is None else value.date()
+            return (mdy or dmy) if order == "mdy" else (dmy or mdy)
 
         notes = self._nil_note(name) + ((f'Times in column "{name}" are given in UTC.',) if self._zoned else ())
-        return Typing(Column(name=name, type="TIMESTAMP" if timed else "DATE"), notes, None if self._plain else read)
+        values = partial(forms.moments, read=read, kind=arrow_type(column.type))
+        return Typing(column, notes, None if self._plain else values)
 
 
 def _text(name: str, reason: str) -> Typing:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import islice
 
 from ...core.documents import Block, ReadOptions, ReadTable
-from .body import Body, Numbered
+from .body import Body
 from .cells import Row, column_kinds, filled, kind_of, line_of, shown
 from .header import Header, distinct, find_header
+from .rows import Numbered, Rows, Stretch
 from .writer import write_table
 
 # The header is sought among this many rows; exports open with a few dozen lines of preamble at most.
@@ -36,17 +37,20 @@ def named(tables: Sequence[ReadTable], part: str | None) -> list[ReadTable]:
     return [described(table, part=f"{part or 'table'} {place}") for place, table in enumerate(tables, 1)]
 
 
-def read_grid(rows: Iterable[Row], options: ReadOptions, usual_mark: str | None = ".", marked: bool = False) -> Sheet:
+def read_grid(
+    rows: Iterable[Row | Stretch], options: ReadOptions, usual_mark: str | None = ".", marked: bool = False
+) -> Sheet:
     """`marked`: the source says that its first row is a header."""
-    remaining = iter(rows)
+    remaining = Rows(rows)
     head = list(islice(remaining, HEAD_ROWS))
+    remaining.put_back(head)
     sheet = Sheet()
-    if cuts := _side_by_side(head):
-        whole = head + list(remaining)
+    if cuts := _side_by_side([row for _, row in head]):
+        whole = [row for _, row in remaining]
         for start, end in zip([0, *cuts], [*cuts, None], strict=True):
-            _read_stack(enumerate((row[start:end] for row in whole), 1), sheet, options, usual_mark, marked)
+            _read_stack(Rows(row[start:end] for row in whole), sheet, options, usual_mark, marked)
     else:
-        _read_stack(enumerate(chain(head, remaining), 1), sheet, options, usual_mark, marked)
+        _read_stack(remaining, sheet, options, usual_mark, marked)
     return sheet
 
 
@@ -64,24 +68,23 @@ def _side_by_side(rows: list[Row]) -> list[int]:
     return cuts
 
 
-def _read_stack(rows: Iterator[Numbered], sheet: Sheet, options: ReadOptions, mark: str | None, marked: bool) -> None:
+def _read_stack(rows: Rows, sheet: Sheet, options: ReadOptions, mark: str | None, marked: bool) -> None:
     """Reads tables that lie one under another."""
-    pending: list[Numbered] = []
     first = True
-    while head := pending + list(islice(rows, max(0, HEAD_ROWS - len(pending)))):
+    while head := list(islice(rows, HEAD_ROWS)):
         cells = [row for _, row in head]
         header = find_header(cells, marked and first)
         if header is None or _is_prose(cells) or not (first or _is_table(cells, header)):
             sheet.blocks += _remarks(cells)
-            pending = []
             continue
         titles = _remarks(cells[: header.start])
         width = max(len(header.names), *(max(filled(row), default=0) + 1 for row in cells[header.start :]))
         names = header.names + [""] * (width - len(header.names))
-        unread = iter(head[header.end :])
-        body = Body(chain(unread, rows), header, cells[header.start : header.end], width)
+        rows.put_back(head[header.end :])
+        body = Body(rows, header, cells[header.start : header.end], width)
         table = write_table(names, body, options, mark)
-        pending, first = body.rest + list(unread), False
+        rows.put_back(body.rest)
+        first = False
         if header.names and not names[-1] and table.shape.columns[-1].name.startswith("column_"):
             stray = "Some rows have more cells than the header. Name the column, or quote values with a separator."
             table = described(table, notes=(stray, *table.shape.notes))

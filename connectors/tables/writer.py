@@ -1,19 +1,20 @@
 """Writes rows of text as a typed Parquet file, in two passes, so that memory does not grow with the table."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 from uuid import uuid4
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...core.documents import Column, ReadOptions, ReadTable, TableShape
 from .columns import Profile, Typing, arrow_type
 from .header import distinct
+from .rows import Run, tidied
 
 # Cells held at once: some tens of megabytes as Python strings.
 BATCH_CELLS = 500_000
@@ -35,6 +36,16 @@ def batches(rows: Iterable[Sequence[Any]], width: int) -> Iterator[list[list[Any
         yield columns
 
 
+def _ahead(items: Iterable[Any]) -> Iterator[Any]:
+    """Makes each item in another thread while the last is in use. Arrow's work does not hold the interpreter."""
+    remaining = iter(items)
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, remaining, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, remaining, None)
+            yield item
+
+
 def write_parquet(columns: Sequence[Column], arrays: Iterable[Sequence[Any]], scratch: Path) -> tuple[Path, int]:
     """The new file, and its number of rows."""
     schema = pa.schema([(column.name, arrow_type(column.type)) for column in columns])
@@ -47,7 +58,7 @@ def write_parquet(columns: Sequence[Column], arrays: Iterable[Sequence[Any]], sc
 
 
 def write_table(
-    headers: Sequence[str], rows: Iterable[Sequence[str]], options: ReadOptions, usual_mark: str | None
+    headers: Sequence[str], rows: Iterable[Sequence[str] | Run], options: ReadOptions, usual_mark: str | None
 ) -> ReadTable:
     """`usual_mark` is the decimal mark to assume when nothing shows one. Columns with no header or cell are dropped."""
     options.scratch.mkdir(parents=True, exist_ok=True)
@@ -62,21 +73,27 @@ def write_table(
             for batch in pa.ipc.open_stream(spool)
         )
         columns = tuple(typing.column for typing in typings)
-        file, count = write_parquet(columns, arrays, options.scratch)
+        file, count = write_parquet(columns, _ahead(arrays), options.scratch)
     notes = tuple(note for typing in typings for note in typing.notes)
     return ReadTable(TableShape(rows=count, columns=columns, notes=notes), file)
 
 
-def _spool(rows: Iterable[Sequence[str]], width: int, spool: IO[bytes]) -> list[Profile]:
+def _runs(rows: Iterable[Any], width: int) -> Iterator[Run]:
+    for kind, group in groupby(rows, lambda row: isinstance(row, Run)):
+        if kind:
+            yield from group
+        else:
+            yield from (Run([tidied(pa.array(c, pa.string())) for c in batch]) for batch in batches(group, width))
+
+
+def _spool(rows: Iterable[Sequence[str] | Run], width: int, spool: IO[bytes]) -> list[Profile]:
     profiles = [Profile() for _ in range(width)]
     schema = pa.schema([(str(index), pa.string()) for index in range(width)])
     with pa.ipc.new_stream(spool, schema) as stream:
-        for columns in batches(rows, width):
-            trimmed = [pc.utf8_trim_whitespace(pa.array(cells, pa.string())) for cells in columns]
-            arrays = [pc.if_else(pc.equal(cells, ""), None, cells) for cells in trimmed]
-            for profile, cells in zip(profiles, arrays, strict=True):
+        for run in _ahead(_runs(rows, width)):
+            for profile, cells in zip(profiles, run.columns, strict=True):
                 profile.see(cells)
-            stream.write_batch(pa.record_batch(arrays, schema=schema))
+            stream.write_batch(pa.record_batch(list(run.columns), schema=schema))
     return profiles
 
 
