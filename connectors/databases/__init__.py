@@ -1,0 +1,1 @@
+"""Database servers, each read as one source: a snapshot of its tables."""
