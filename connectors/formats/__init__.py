@@ -19,13 +19,16 @@ _FORMATS = {
     "text": ".txt .text .rst .adoc .asciidoc .org .tex .log .srt .vtt readme license licence notice changelog authors",
     "html": ".html .htm .xhtml",
     "pdf": ".pdf",
+    "word": ".docx .docm .dotx",
     "delimited": ".csv .tsv .tab .psv",
     "workbook": ".xlsx .xlsm .xlsb .xls .ods",
     "sqlite": ".sqlite .sqlite3 .db .db3",
+    "parquet": ".parquet .pq",
+    "json_records": ".json .jsonl .ndjson",
     "code": (
         ".py .pyi .js .jsx .mjs .cjs .ts .tsx .vue .svelte .java .kt .kts .scala .groovy .gradle .go .rs .c .h .cc "
         ".cpp .cxx .hpp .cs .swift .m .rb .php .pl .lua .r .jl .dart .ex .exs .erl .hs .ml .clj .zig .sh .bash .zsh "
-        ".ps1 .bat .sql .css .scss .less .proto .graphql .tf .cmake .mk .toml .yaml .yml .json .jsonc .xml .ini .cfg "
+        ".ps1 .bat .sql .css .scss .less .proto .graphql .tf .cmake .mk .toml .yaml .yml .jsonc .xml .ini .cfg "
         ".conf .properties makefile gnumakefile dockerfile containerfile justfile jenkinsfile gemfile rakefile"
     ),
 }
@@ -45,7 +48,7 @@ def read(path: Path, options: ReadOptions) -> Document:
     reader = _reader(path)
     if reader is None:
         kind = f"{path.suffix.lower()} files are" if path.suffix else "A file with no suffix is"
-        raise Unreadable(f"{kind} not supported. Save it as PDF, HTML, Markdown, text, CSV or Excel.")
+        raise Unreadable(f"{kind} not supported. Save it as PDF, Word (.docx), HTML, Markdown, text, CSV or Excel.")
     try:
         document: Document = import_module(f".{reader}", __name__).read(path, options)
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:

@@ -11,6 +11,7 @@ from ...core.documents import Block, Document, ReadOptions, ReadTable
 from ...core.errors import Unreadable
 from ...core.text.normal import one_line
 from .decoding import read_text
+from .layout import MAX_SPAN, compact, raised
 
 Element = etree._Element
 
@@ -23,8 +24,6 @@ _BLOCKS = {
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "li", "main", "ol", "p", "pre", "section"),
     *("summary", "table", "td", "th", "tr", "ul", *_HEADINGS),
 }
-# Browsers clamp spans too; a larger one is a way of saying "all".
-MAX_SPAN = 100
 
 
 def read(path: Path, options: ReadOptions) -> Document:
@@ -75,8 +74,8 @@ def _text(element: Element) -> str:
 
 def _raw_text(element: Element) -> str:
     inner = (element.text or "") + "".join(_raw_text(child) + (child.tail or "") for child in element)
-    if element.tag == "sup" and inner.strip().isdigit():
-        return inner.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))  # else 12 with note 1 would read as 121
+    if element.tag == "sup":
+        return raised(inner)
     return f"{inner}\n" if element.tag == "br" or element.tag in _BLOCKS else inner
 
 
@@ -137,7 +136,9 @@ class _Page:
         if framing or not rows or table.get("role") == "presentation":
             return False
         own = table.find("caption")
-        caption = _text(own) if own is not None else caption_from(self.blocks)
+        following = table.getnext()
+        after = "" if following is None or following.tag not in ("p", "figcaption") else _text(following)
+        caption = _text(own) if own is not None else caption_from(self.blocks, after)
         if own is not None and caption:
             self.blocks.append(Block(caption))
         marked = rows[0].find("th") is not None and sum(bool(_text(cell)) for cell in rows[0].iter("td")) == 0
@@ -154,7 +155,7 @@ def _span(cell: Element, name: str) -> int:
 
 def _grid(rows: list[Element]) -> list[list[str]]:
     """A label that spans rows is repeated in each. One that spans columns stays in the first, as in a sheet."""
-    from ..tables.cells import kind_of
+    from ..tables.embedded import merged_down
 
     cells: dict[tuple[int, int], str] = {}
     spans: list[tuple[int, range]] = []
@@ -166,7 +167,7 @@ def _grid(rows: list[Element]) -> list[list[str]]:
             text, across = _text(cell), range(left, left + _span(cell, "colspan"))
             for down in range(top, min(top + _span(cell, "rowspan"), len(rows))):
                 cells.update({(down, column): "" for column in across})
-                cells[down, left] = text if down == top or kind_of(text) != "number" else ""
+                cells[down, left] = text if down == top else merged_down(text)
             if text and len(across) > 1:
                 spans.append((top, across))
     width = max((left for _, left in cells), default=0) + 1
@@ -189,5 +190,4 @@ def _without_spacers(grid: list[list[str]], spans: list[tuple[int, range]]) -> l
     for top, across in spans:
         target = next((left for left in across if left in held), across.start)
         grid[top][across.start], grid[top][target] = "", grid[top][across.start]
-    kept = [left for left in range(len(grid[0])) if any(row[left] for row in grid)]
-    return [[row[left] for left in kept] for row in grid]
+    return compact(grid)

@@ -15,14 +15,13 @@ from ...core.errors import Unreadable
 from ...core.text.normal import has_chinese, one_line, width
 from ..tables.cells import filled, kind_of
 from ..tables.embedded import caption_from, numbered, read_embedded
+from .layout import MAX_HEADING
 from .pdf_rules import with_ruled_tables
 
 # Above any manual or annual report. The parser's own default is 1,000.
 MAX_PAGES = 20_000
 # The share of a page's height, at its top and foot, in which running heads and page numbers are printed.
 MARGIN = 0.09
-# A "heading" wider than this is large or bold prose.
-MAX_HEADING = 150
 # Wrapped lines nearly fill their column, so a narrower block ended on purpose.
 MIN_WRAPPED = 35
 
@@ -49,9 +48,10 @@ def read(path: Path, options: ReadOptions) -> Document:
         notes.append(f"Only the first {MAX_PAGES} of its {result.total_pages} pages are read. Split the file.")
     blocks: list[Block] = []
     tables: list[ReadTable] = []
-    for part in _parts(result.pages):
+    for part, following in itertools.pairwise([*_parts(result.pages), Block("")]):
         if isinstance(part, _Grid):
-            found = read_embedded(part.rows, options, caption_from(blocks), pages=part.pages)
+            caption = caption_from(blocks, following.text if isinstance(following, Block) else "")
+            found = read_embedded(part.rows, options, caption, pages=part.pages)
             blocks += found.blocks
             tables += found.tables
         else:

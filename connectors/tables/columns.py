@@ -32,6 +32,8 @@ _PLAIN = {
 
 
 def arrow_type(name: str) -> Any:
+    if name.startswith("DECIMAL("):
+        return pa.decimal128(*map(int, name[8:-1].split(",")))
     aliases = {"BIGINT": "int64", "DATE": "date32", "TIMESTAMP": "timestamp[us]", "BOOLEAN": "bool"}
     return pa.type_for_alias("string" if name == "VARCHAR" else aliases.get(name, "double"))
 

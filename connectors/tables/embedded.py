@@ -1,5 +1,6 @@
-"""Tables inside documents: Markdown, HTML, PDF."""
+"""Tables inside documents: Markdown, HTML, PDF, Word, PowerPoint."""
 
+import re
 from collections.abc import Sequence
 
 from ...core.documents import Block, ReadOptions, ReadTable
@@ -11,6 +12,8 @@ from .grid import MAX_CAPTION, Sheet, described, read_grid
 MAX_MEAN_CELL = 100
 # A narrower line, such as "In millions", needs its heading to say what the table is.
 MIN_CAPTION = 25
+
+_NUMBERED_CAPTION = re.compile(r"(?i)(table|tab\.|exhibit|附?表格?)\s*([a-z]?[-.]?\d|[ivx]+\b|[一二三四五六七八九十])")
 
 
 def read_embedded(
@@ -33,11 +36,13 @@ def read_embedded(
             sheet.blocks += [Block(text, page=page, links=targets) for text in _as_prose(rows[place])]
         elif number not in over[-1][0]:
             sheet.blocks.append(Block(line_of(rows[place]), "row", page=page, header=over[-1][1], links=targets))
-        elif number == len(places):
+        elif number == len(places) or any(span.start == number + 1 for span, _ in read.headers):
+            # No row carries this header, so it would be lost.
             sheet.blocks.append(Block(over[-1][1], page=page))
     for table, (span, _) in zip(read.tables, read.headers, strict=True):
         page = pages[places[span.start - 1]] if pages else None
-        sheet.tables.append(described(table, page=page, caption=f"{caption} {table.shape.caption}".strip()))
+        if table.shape.rows:
+            sheet.tables.append(described(table, page=page, caption=f"{caption} {table.shape.caption}".strip()))
     return sheet
 
 
@@ -62,6 +67,11 @@ def _as_prose(row: Row) -> list[str]:
     return cells if sum(width(cell) > MAX_MEAN_CELL for cell in cells) > 1 or not cells else [" ".join(cells)]
 
 
+def merged_down(cell: str) -> str:
+    """What the later rows of a merged cell hold. A label is true of each; an amount would be summed twice."""
+    return "" if kind_of(cell) == "number" else cell
+
+
 def numbered(tables: Sequence[ReadTable]) -> tuple[ReadTable, ...]:
     """Names a document's tables by their place in it. An only table needs no name of its own."""
     if len(tables) == 1:
@@ -69,8 +79,10 @@ def numbered(tables: Sequence[ReadTable]) -> tuple[ReadTable, ...]:
     return tuple(described(table, part=f"table {place}") for place, table in enumerate(tables, 1))
 
 
-def caption_from(before: Sequence[Block]) -> str:
-    """What introduces a table: the short line just above it, or else the heading that it is under."""
+def caption_from(before: Sequence[Block], after: str = "") -> str:
+    """A numbered caption over or under a table, or else the short line just above it, or the heading it is under."""
+    if _NUMBERED_CAPTION.match(after) and not (before and _NUMBERED_CAPTION.match(before[-1].text)):
+        return one_line(after)[:MAX_CAPTION]
     heading = next((block.text for block in reversed(before) if block.kind == "heading"), "")
     if not before or before[-1].kind != "paragraph" or len(before[-1].text) > MAX_CAPTION:
         return heading

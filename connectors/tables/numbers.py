@@ -13,6 +13,7 @@ from . import words
 MAX_DIGITS = 15
 # Follows a number that its source stores as a number, so that 1.234 is never taken for a thousand.
 STORED = "\u2060"
+_STORED = re.compile(rf"(-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{{1,3}})?){STORED}(%)?")
 
 
 class Number(NamedTuple):
@@ -69,8 +70,8 @@ def is_nil(cell: str) -> bool:
 
 def read_number(cell: str) -> Number | None:
     """None for anything else, identifiers such as 007 included."""
-    if cell.endswith(STORED):
-        return Number(Decimal(cell[:-1]), Decimal(cell[:-1]), fractional=True)
+    if stored := _STORED.fullmatch(cell):
+        return Number(Decimal(stored[1]), Decimal(stored[1]), stored[2], fractional=True)
     text = _normal(cell)
     if text.endswith("-") and text[-2:-1].isdigit() and not text.startswith("-"):
         text = f"-{text[:-1]}"  # as ledgers print a credit

@@ -7,14 +7,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from . import words
 from .rows import Run, joined
+from .totals import summary_word
 
 
 def are_plain(run: Run, first: int, openers: Collection[str], spare: int) -> bool:
     """Each row is well filled, and neither opens as the header does nor has a summary's word in its first two cells."""
     labels = run.columns[first : first + 2]
-    if labels[0].null_count or _opens(labels[0], openers) or any(_summarises(cells, whole=False) for cells in labels):
+    if labels[0].null_count or _opens(labels[0], openers) or any(map(_summarises, labels)):
         return False
     gappy = [cells.is_null().cast(pa.int32()) for cells in run.columns if cells.null_count]
     return len(gappy) <= spare or pc.max(reduce(pc.add, gappy)).as_py() <= spare
@@ -25,15 +25,14 @@ def are_records(run: Run, first: int, openers: Collection[str], blank_opens: boo
     labels = run.columns[first]
     if labels.null_count and (blank_opens or reduce(pc.and_, (cells.is_null() for cells in run.columns)).true_count):
         return False
-    return not _opens(labels, openers) and not any(_summarises(cells, whole=True) for cells in run.columns)
+    return not _opens(labels, openers) and not any(map(_summarises, run.columns))
 
 
 def _opens(cells: Any, openers: Collection[str]) -> bool:
     return bool(pc.is_in(pc.utf8_lower(cells), pa.array(list(openers), pa.string())).true_count)
 
 
-def _summarises(cells: Any, whole: bool) -> bool:
-    """`whole`: as a word of its own, so not the "sum" of "consumer"."""
-    edge, spelt = r"\b" if whole else "", words.TOTALS + words.AVERAGES
-    pattern = "|".join(f"{edge}{word}{edge}" if word.isascii() else r"[\s\pZ]*".join(word) for word in spelt)
+def _summarises(cells: Any) -> bool:
+    # Arrow's \s is only the ASCII spaces.
+    pattern = summary_word().pattern.replace(r"\s", r"[\s\pZ]")
     return bool(pc.match_substring_regex(joined(cells), pattern, ignore_case=True).as_py())

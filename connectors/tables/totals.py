@@ -18,7 +18,7 @@ ROUNDING = Decimal("0.002")
 @cache
 def summary_word() -> re.Pattern[str]:
     """Finds, in lower case, a word that may label such a row."""
-    spelt = (word if word.isascii() else r"\s*".join(word) for word in words.TOTALS + words.AVERAGES)
+    spelt = (rf"\b{word}\b" if word.isascii() else r"\s*".join(word) for word in words.TOTALS + words.AVERAGES)
     return re.compile("|".join(spelt))
 
 

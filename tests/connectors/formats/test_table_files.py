@@ -1,4 +1,5 @@
 import sqlite3
+import zipfile
 from contextlib import closing
 from datetime import date
 
@@ -74,6 +75,40 @@ def test_workbook(load, folder, records):
     ]
     assert records(document.tables[1]) == [{"Item": "Nut", "Count": 5}]
     assert document.blocks[-1].text == "Exported from the ledger."
+
+
+def test_a_workbook_agrees_with_its_csv(load, folder, records):
+    book = openpyxl.Workbook()
+    book.active.append([None, "Code", "Rate", "Length"])
+    for row in ([None, 123, 0.12, 5], [None, 45678, 0.07125, 6]):
+        book.active.append(row)
+        for cell, code in zip(book.active[book.active.max_row][1:], ("00000", "0.0%", '0"%"'), strict=True):
+            cell.number_format = code
+    book.save(folder / "a.xlsx")
+    (saved,), (text,) = load("a.xlsx").tables, load("a.csv", "Code,Rate,Length\n00123,12%,5\n45678,7.125%,6").tables
+    assert (saved.shape.columns, records(saved)) == (text.shape.columns, records(text))
+
+
+def test_open_document_percentages(load, folder, records):
+    label = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rate = '<table:table-cell table:number-columns-repeated="2" office:value-type="percentage" office:value="0.12"/>'
+    rows = "".join(f"<table:table-row>{row}</table:table-row>" for row in (label.format("a") + label.format("b"), rate))
+    spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "table", "text"))
+    with zipfile.ZipFile(folder / "a.ods", "w") as file:
+        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        file.writestr("META-INF/manifest.xml", "<manifest/>")
+        file.writestr("content.xml", f'<all {spaces}><table:table table:name="S">{rows}</table:table></all>')
+    assert records(load("a.ods").tables[0]) == [{"a": 12, "b": 12}]
+
+
+def test_a_bogus_used_range(load, folder, records):
+    book = openpyxl.Workbook()
+    for row in (["Item", "Count"], ["Nut", 5]):
+        book.active.append(row)
+    book.active["XFD1048576"].number_format = "0.00"
+    book.active["Z50000"] = " "
+    book.save(folder / "a.xlsx")
+    assert records(load("a.xlsx").tables[0]) == [{"Item": "Nut", "Count": 5}]
 
 
 SHOP = """

@@ -1,0 +1,91 @@
+"""The zip of XML parts that Word, PowerPoint and Excel files share."""
+
+import posixpath
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+from zipfile import BadZipFile, ZipFile
+
+from lxml import etree
+
+from ...core.errors import Unreadable
+
+Element = etree._Element
+
+# Without pictures and other media, which are not read. A book of 10,000 pages takes about 100 MB.
+MAX_UNPACKED = 500 << 20
+_OLD_OFFICE = bytes.fromhex("d0cf11e0")
+
+
+class Link(NamedTuple):
+    kind: str
+    target: str
+    """Another part's name, or a hyperlink as written."""
+
+
+class Package:
+    def __init__(self, archive: ZipFile) -> None:
+        self.archive = archive
+        self._names = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+
+    def name(self, part: str) -> str | None:
+        """As the archive spells it, if it is there."""
+        return self._names.get(part.lower())
+
+    def xml(self, part: str) -> Element:
+        """With no namespace on its tags, since the strict format has others. A missing part is an empty element."""
+        if not (name := self.name(part)):
+            return etree.Element("missing")
+        parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
+        root = etree.fromstring(self.archive.read(name), parser)
+        for element in root.iter("*"):
+            element.tag = element.tag.rpartition("}")[2]
+        # What is drawn in a newer way is given again, for older programs.
+        etree.strip_elements(root, "Fallback")
+        return root
+
+    def links(self, part: str) -> dict[str, Link]:
+        folder, name = posixpath.split(part)
+        links = {}
+        for entry in self.xml(posixpath.join(folder, "_rels", f"{name}.rels")):
+            target = entry.get("Target", "")
+            if entry.get("TargetMode") != "External":
+                target = posixpath.normpath(posixpath.join(folder, unquote(target))).lstrip("/")
+            links[entry.get("Id", "")] = Link(entry.get("Type", "").rpartition("/")[2], target)
+        return links
+
+    def linked(self, part: str, kind: str) -> str:
+        return next((link.target for link in self.links(part).values() if link.kind == kind), "")
+
+
+def attribute(element: Element | None, name: str = "val") -> str:
+    """Of those in a namespace, as Word's are, and those that point to other parts."""
+    found = element.attrib.items() if element is not None else ()
+    return next((str(value) for key, value in found if str(key).endswith(f"}}{name}")), "")
+
+
+def whole(text: str | None, default: int) -> int:
+    return int(text) if text and text.isdecimal() else default
+
+
+@contextmanager
+def opened(path: Path, kind: str, limit: int | None = None) -> Iterator[Package]:
+    """`kind` names what the file should be. `limit` replaces the usual one on its unpacked size."""
+    with path.open("rb") as file:
+        if file.read(4) == _OLD_OFFICE:
+            raise Unreadable(f"It is encrypted, or in the format of Office 2003. Save it as {kind} with no password.")
+        try:
+            with ZipFile(file) as archive:
+                read = (
+                    part for part in archive.infolist() if not {"media", "embeddings"} & {*part.filename.split("/")}
+                )
+                if (size := sum(part.file_size for part in read)) > (limit := limit or MAX_UNPACKED):
+                    raise Unreadable(f"It unpacks to {size >> 20:,} MB, and the limit is {limit >> 20:,} MB. Split it.")
+                yield Package(archive)
+        except (BadZipFile, zlib.error, EOFError, NotImplementedError, etree.XMLSyntaxError) as error:
+            if "depth" in str(error):
+                raise Unreadable("Its content is nested more than 256 deep. Print it to PDF.") from error
+            raise Unreadable(f"It is damaged, or is not {kind} ({error}). Open it and save it again.") from error
