@@ -1,125 +1,86 @@
-"""Bringing the store's passages and tables up to date with the sources."""
+"""Bringing the store up to date with what one origin lists."""
 
-import hashlib
-import tempfile
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import partial
 
-from ..core.documents import Document, ReadOptions, Validity
-from ..core.errors import ModelUnavailable, Unreadable
-from ..core.models.library import Models
-from ..core.passages import Passage
-from ..core.patterns import matches
-from ..core.progress import Progress
-from ..core.settings import Settings
-from ..core.store.manifest import Source, StoredTable
-from ..core.store.store import Store
-from ..core.store.writer import Update, Writer
-from . import chunking
-from .files import Entry
-from .stated_dates import stated_validity
+from ..core.store.manifest import Source, Visit
+from ..core.store.writer import Changes, Update, Writer
+from .entries import Entry, Listing, Run, Unreachable, refused
+from .reading import Recipe, digest, read_entry
 
-# Raise it when the same file would give other passages or tables; every source is then read again.
-READING_VERSION = 1
 # A commit costs about a second, so it comes after this much parsing, or this many passages in memory.
 COMMIT_SECONDS = 20
 COMMIT_PASSAGES = 20_000
+STAGE = "Reading files"
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """The settings that bear on how one source is read."""
+def sync(origin: str, listing: Listing, before: Mapping[str, Source], visit: Visit, run: Run) -> int:
+    """Reads what is new or changed, forgets what is gone, and marks what is out of reach. Gives the number on offer.
 
-    chunking: str
-    options: tuple[tuple[str, str], ...]
-    dated_by_settings: bool
-
-    @classmethod
-    def of(cls, name: str, settings: Settings) -> "Recipe":
-        rules = [
-            rule
-            for rule in settings.tables
-            if matches(rule.match, name) or matches(rule.match.rpartition("#")[0], name)
-        ]
-        options = {key: value for rule in rules for key in ("date_order", "decimal") if (value := getattr(rule, key))}
-        dated = any(matches(rule.match, name) for rule in settings.dates)
-        return cls(settings.search.chunking, tuple(sorted(options.items())), dated)
-
-    def revision(self, entry: Entry) -> str:
-        return hashlib.sha256(f"{READING_VERSION} {self} {entry.revision} {entry.place!r}".encode()).hexdigest()[:16]
-
-
-def sync(entries: Iterable[Entry], store: Store, settings: Settings, models: Models, progress: Progress) -> int:
-    """Reads what is new or changed and forgets what is gone. Gives the number of sources on offer."""
-    known = store.manifest().sources
-    offered = {entry.name: (entry, Recipe.of(entry.name, settings)) for entry in entries}
+    `before` is the store's sources from before the listing was made. What another process has committed since is newer.
+    """
+    known = {name: source for name, source in before.items() if source.origin == origin}
+    offered, stale = _offer(listing, known, run)
+    recipes = ((entry, Recipe.of(name, run.settings)) for name, entry in offered.items())
     changed = [
-        (entry, recipe)
-        for name, (entry, recipe) in offered.items()
-        if name not in known or known[name].revision != recipe.revision(entry)
+        (e, recipe) for e, recipe in recipes if e.name not in known or known[e.name].revision != recipe.revision(e)
     ]
-    gone = known.keys() - offered.keys()
-    if not changed and not gone:
-        return len(offered)
-    writer = Writer(store)
-    with tempfile.TemporaryDirectory(dir=writer.scratch_folder()) as scratch:
-        batch: list[Update] = []
-        held, started = 0, time.monotonic()
-        for done, (entry, recipe) in enumerate(changed):
-            progress("Reading files", done, len(changed))
-            batch.append(read_entry(entry, recipe, Path(scratch), models))
-            held += len(batch[-1].passages)
-            if held > COMMIT_PASSAGES or time.monotonic() - started > COMMIT_SECONDS:
-                writer.commit_sources(batch)
-                batch, held, started = [], 0, time.monotonic()
+    writer, batch, failures = Writer(run.store), list[Update](), 0
+    held, started = 0, time.monotonic()
+    for done, (entry, recipe) in enumerate(changed):
+        run.progress(STAGE, done, len(changed))
+        old = known.get(entry.name)
+        try:
+            source, passages = read_entry(entry, recipe, run.scratch(), run.models)
+        except Unreachable as error:
+            failures += 1
+            if old and not old.skipped:
+                stale[entry.name] = str(error)
+                continue
+            # No entry has this revision, so it is tried again.
+            source, passages = Source(key=0, revision=digest(str(error)), url=entry.url, skipped=str(error)), []
+        source = source.model_copy(update={"origin": origin, "fetched": None if source.skipped else listing.fetched})
+        batch.append(Update(entry.name, source, passages, partial(_still_wanted, entry, old)))
+        held += len(passages)
+        if held > COMMIT_PASSAGES or time.monotonic() - started > COMMIT_SECONDS:
+            writer.commit_sources(Changes(batch))
+            batch, held, started = [], 0, time.monotonic()
+    gone = {name: source for name, source in known.items() if name not in offered and name not in stale}
+    current = offered.keys() - stale.keys() - {entry.name for entry, _ in changed}
+    marked = {
+        name: known[name].model_copy(update={"stale": why}) for name, why in stale.items() if known[name].stale != why
+    }
+    marked |= {
+        name: known[name].model_copy(update={"stale": None, "fetched": listing.fetched})
+        for name in current
+        if not known[name].skipped and (known[name].stale or listing.fetched)
+    }
+    reached = not listing.gaps and not (failures and failures == len(offered))
+    visit = visit.model_copy(
+        update={"devices": listing.devices, "reached": reached, "at": listing.fetched and datetime.now(UTC)}
+    )
+    if batch or gone or marked or ((offered or known) and visit != run.store.manifest().visits.get(origin)):
         # Last, so that a renamed file still finds its old vectors.
-        writer.commit_sources(batch, gone)
-    progress("Reading files", len(changed), len(changed))
+        writer.commit_sources(Changes(batch, gone, marked, {origin: visit}))
+    if changed:
+        run.progress(STAGE, len(changed), len(changed))
     return len(offered)
 
 
-def read_entry(entry: Entry, recipe: Recipe, scratch: Path, models: Models) -> Update:
-    """A source that cannot be read becomes one that is skipped, with the reason."""
-    blank = Source(key=0, revision=recipe.revision(entry), url=entry.url)
-    options = ReadOptions(scratch, **dict(recipe.options))  # type: ignore[arg-type]
-    try:
-        document = entry.read(options)
-        passages = _chunk(entry.name, document, recipe, models)
-        if not passages and not document.tables:
-            raise Unreadable(" ".join(document.notes) or "It is empty.")
-        facts = {
-            "title": document.title or PurePosixPath(entry.name).stem,
-            "passages": len(passages),
-            "tables": tuple(StoredTable(**dict(table.shape), file=str(table.file)) for table in document.tables),
-            "validity": _validity(document, options, recipe),
-            "notes": document.notes,
-        }
-        return Update(entry.name, blank.model_copy(update=facts), passages)
-    except Unreadable as error:
-        reason = str(error)
-    except (OSError, ModelUnavailable):
-        # A full disk or a missing model is no fault of the source, which must keep what the store has of it.
-        raise
-    except Exception as error:
-        reason = f"Reading it failed ({type(error).__name__}: {str(error)[:200]}). It may be damaged."
-    return Update(entry.name, blank.model_copy(update={"skipped": reason}))
+def _offer(listing: Listing, known: Mapping[str, Source], run: Run) -> tuple[dict[str, Entry], dict[str, str]]:
+    """The entries by name, and the sources that lie in a gap, each with the reason."""
+    entries, stale = list(listing.entries), dict[str, str]()
+    for gap in listing.gaps:
+        inside = [name for name, source in known.items() if name.startswith(gap.prefix) and not source.skipped]
+        stale |= dict.fromkeys(inside, gap.reason)
+        if not inside:
+            entries.append(refused(gap.prefix, gap.url, gap.reason))
+    return {entry.name: entry for entry in entries if not run.exclusions.verdict(entry.name)}, stale
 
 
-def _chunk(name: str, document: Document, recipe: Recipe, models: Models) -> list[Passage]:
-    if recipe.chunking == "semantic":
-        return chunking.by_topic(name, document, models.embed_passages)
-    return (chunking.by_size if recipe.chunking == "fixed" else chunking.by_structure)(name, document)
-
-
-def _validity(document: Document, options: ReadOptions, recipe: Recipe) -> Validity | None:
-    """Front matter outranks the text. An unclear date in the text matters only when nothing outranks it."""
-    own = document.validity
-    try:
-        stated = stated_validity(document.blocks, options)
-    except Unreadable:
-        if not recipe.dated_by_settings and not (own and (own.effective_from or own.effective_to)):
-            raise
-        return own
-    return stated.model_copy(update=own.model_dump(exclude_defaults=True)) if own and stated else own or stated
+def _still_wanted(entry: Entry, old: Source | None, stored: Source | None) -> bool:
+    """A slow reader must not bring back a deleted file, nor put its reading over another process's newer one."""
+    now = entry.look() if entry.look else entry.revision
+    return now == entry.revision or (now is not None and (stored and stored.revision) == (old and old.revision))

@@ -8,6 +8,8 @@ from ..documents import TableShape, Validity
 from ..records import Record
 
 FORMAT = 1
+MAIN = ""
+"""Stands for the main folder among the identities of origins."""
 
 
 class StoredTable(TableShape):
@@ -23,6 +25,7 @@ class Source(Record):
     revision: str
     """Changes when the source, or the way to read it, changes."""
     url: str
+    origin: str = MAIN
     title: str = ""
     passages: int = 0
     tables: tuple[StoredTable, ...] = ()
@@ -34,6 +37,19 @@ class Source(Record):
     """For a database's snapshot or a site's page, when its content was last known to be current."""
     stale: str | None = None
     """Why its origin could not be reached, so that this is its last good data."""
+
+
+class Visit(Record):
+    """The last look at one origin."""
+
+    at: datetime | None = None
+    """When it ended, for an origin that is visited only when due."""
+    terms: str = ""
+    """A digest of the settings that it was made under."""
+    reached: bool = True
+    devices: dict[str, int] = Field(default_factory=dict)
+    """The disk of a folder, and of each mount in it, which tells an unmounted folder from an emptied one."""
+    had_settings: bool = False
 
 
 class VectorSet(Record):
@@ -52,5 +68,7 @@ class Manifest(Record):
     vectors: VectorSet | None = None
     next_key: int = 0
     sources: dict[str, Source] = Field(default_factory=dict)
+    visits: dict[str, Visit] = Field(default_factory=dict)
+    """By the origin's identity."""
     retired: dict[str, float] = Field(default_factory=dict)
     """Parquet files no longer named, and since when. They stay a while for readers of an older manifest."""

@@ -48,6 +48,8 @@ class Store:
     def __init__(self, location: Path) -> None:
         self.location = location
         self.tables_folder = location / "tables"
+        self.memos_folder = location / "memos"
+        """A file for each origin, named by its identity, in which its connector notes what spares it work next time."""
         self._lock = threading.Lock()
         self._read: tuple[tuple[int, ...], Manifest] = ((), Manifest())
         self._opened: LRUCache[tuple[str, int], Any] = LRUCache(4)

@@ -6,16 +6,17 @@ that no reader sees, and that the next commit rolls back.
 
 import hashlib
 import os
+import shutil
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from ..errors import GroundwellError, UsageError
 from ..models.runtimes import Vectors
@@ -23,13 +24,13 @@ from ..passages import Passage
 from ..text.sentences import Span
 from ..text.terms import MAX_TERM
 from . import rows
-from .manifest import Manifest, Source, VectorSet
+from .manifest import MAIN, Manifest, Source, VectorSet, Visit
 from .store import MANIFEST, Store
 
 # How long a reader may go on with a manifest that has been replaced.
 GRACE = timedelta(minutes=2)
 _PUBLISHED = "published"
-_OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "scratch", "writer.lock"}
+_OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "memos", "scratch", "writer.lock"}
 
 
 @dataclass
@@ -38,11 +39,24 @@ class Update:
 
     name: str
     source: Source
-    passages: Sequence[Passage] = ()
+    passages: Sequence[Passage]
+    wanted: Callable[[Source | None], bool]
+    """Asked under the lock, with what the store now has of the source."""
     rows: list[dict[str, Any]] = field(init=False)
 
     def __post_init__(self) -> None:
         self.rows = [rows.passage_row(passage) for passage in self.passages]
+
+
+@dataclass(frozen=True)
+class Changes:
+    """One commit. A source in `removed` or `marked` is left alone if the store has another revision of it by then."""
+
+    updates: Sequence[Update] = ()
+    removed: Mapping[str, Source] = field(default_factory=dict)
+    marked: Mapping[str, Source] = field(default_factory=dict)
+    """With a new `fetched` or `stale`."""
+    visits: Mapping[str, Visit | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -57,31 +71,55 @@ class Writer:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def scratch_folder(self) -> Path:
-        """On the store's own disk, so that a file made there can be renamed into place."""
-        with self._failures():
-            self._create()
-            return self._store.location / "scratch"
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """On the store's own disk, so that a file made there can be renamed into place. It is locked while in use."""
+        root = self._store.location / "scratch"
+        folder = root / os.urandom(8).hex()
+        claim = FileLock(f"{folder}.lock")
+        with self._locked():
+            _sweep(root)
+            claim.acquire()
+        try:
+            with self._failures(OSError):
+                folder.mkdir()
+                yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            claim.release()
+            with suppress(OSError):
+                os.unlink(claim.lock_file)
 
-    def commit_sources(self, updates: Sequence[Update], removed: Collection[str] = ()) -> None:
+    def commit_sources(self, changes: Changes) -> None:
         with self._locked() as before:
             sources, next_key = dict(before.sources), before.next_key
+
+            def is_stored(name: str, source: Source) -> bool:
+                stored = before.sources.get(name)
+                return stored is not None and (stored.revision, stored.origin) == (source.revision, source.origin)
+
             # Another process may have committed the same revision meanwhile.
-            updates = [u for u in updates if u.name not in sources or sources[u.name].revision != u.source.revision]
-            stale = [sources[name] for name in (*removed, *(update.name for update in updates)) if name in sources]
-            for name in removed:
-                sources.pop(name, None)
+            updates = [u for u in changes.updates if not is_stored(u.name, u.source) and u.wanted(sources.get(u.name))]
+            for name, source in changes.marked.items():
+                if is_stored(name, source):
+                    sources[name] = sources[name].model_copy(update={"fetched": source.fetched, "stale": source.stale})
+            stale = [sources.pop(name) for name, source in changes.removed.items() if is_stored(name, source)]
             for update in updates:
-                old = sources.get(update.name)
+                if old := sources.get(update.name):
+                    stale.append(old)
                 key, next_key = (old.key, next_key) if old else (next_key, next_key + 1)
                 sources[update.name] = self._adopt(update.source, key)
-            changes: dict[str, Any] = {"sources": sources, "next_key": next_key}
+            visits = {origin: visit for origin, visit in {**before.visits, **changes.visits}.items() if visit}
+            fields: dict[str, Any] = {"sources": sources, "next_key": next_key, "visits": visits}
             keyed = [(sources[update.name].key, update) for update in updates if update.passages]
             stale_keys = [source.key for source in stale if source.passages]
             if keyed or stale_keys:
-                changes["passages_version"] = self._replace_passages(before, stale_keys, keyed)
-                changes["vectors"] = before.vectors and self._carry_vectors(before.vectors, stale_keys, keyed)
-            self._publish(before.model_copy(update=changes))
+                fields["passages_version"] = self._replace_passages(before, stale_keys, keyed)
+                fields["vectors"] = before.vectors and self._carry_vectors(before.vectors, stale_keys, keyed)
+            if (after := before.model_copy(update=fields)) != before:
+                self._publish(after)
+            for origin in before.visits.keys() - visits.keys() - {MAIN}:
+                (self._store.memos_folder / origin).unlink(missing_ok=True)
 
     def commit_vectors(self, embedder: str, batch: Sequence[Embedded], finished: dict[str, str]) -> None:
         """`finished` gives the sources that this batch completes, each with the revision that was embedded."""
@@ -188,26 +226,35 @@ class Writer:
             raise UsageError(f"{location} holds other files. Give --store a new or empty folder.")
         # The store holds every source's text, whatever the rules say.
         location.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in ("tables", "scratch"):
+        for name in ("tables", "memos", "scratch"):
             (location / name).mkdir(exist_ok=True)
 
     @contextmanager
     def _locked(self) -> Iterator[Manifest]:
-        with self._failures():
+        with self._failures(OSError, RuntimeError):
             self._create()
             with FileLock(self._store.location / "writer.lock"):
                 yield self._store.manifest()
 
     @contextmanager
-    def _failures(self) -> Iterator[None]:
+    def _failures(self, *kinds: type[Exception]) -> Iterator[None]:
         try:
             yield
-        except (OSError, RuntimeError) as error:
+        except kinds as error:
             reason = str(error).partition("\n")[0][:200]
             raise GroundwellError(
                 f"The store {self._store.location} could not be written ({reason}). "
                 "It still holds what it held. Check its disk and permissions, then run `groundwell index`."
             ) from error
+
+
+def _sweep(scratch: Path) -> None:
+    """Removes what killed processes left."""
+    for folder in {path.with_suffix("") for path in scratch.iterdir()}:
+        with suppress(Timeout):
+            with FileLock(f"{folder}.lock", blocking=False):
+                shutil.rmtree(folder, ignore_errors=True)
+            Path(f"{folder}.lock").unlink(missing_ok=True)
 
 
 def _select(table: Any, condition: str, columns: list[str]) -> list[dict[str, Any]]:

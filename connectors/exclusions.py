@@ -1,0 +1,88 @@
+"""What is left out of a folder: by the settings, by .gitignore files, and by default."""
+
+import fnmatch
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pathspec import GitIgnoreSpec, PathSpec
+
+from ..core.patterns import tidy
+from ..core.settings import FILE_NAME
+
+_DEFAULTS = {
+    "hidden": ".*",
+    "secrets": "*.pem *.key *.p12 *.pfx *.jks *.keystore *.ppk *.kdbx *.env *.tfvars *.tfstate *.tfstate.backup "
+    "id_rsa* id_dsa* id_ecdsa* id_ed25519* secrets.* credentials.json client_secret*.json kubeconfig",
+    "leftovers": "*~ ~$* *.swp *.tmp *.part *.crdownload thumbs.db desktop.ini *-wal *-shm *-journal",
+    "lock files": "*.lock *.lockb package-lock.json npm-shrinkwrap.json pnpm-lock.yaml packages.lock.json go.sum",
+    "built": "*.min.js *.min.css *.js.map *.css.map *.pyc *.pyo *.pyd *.so *.so.[0-9]* *.dylib *.dll *.exe *.o *.a "
+    "*.class *.jar *.wasm *.whl *.woff *.woff2 *.ttf *.otf *.ico",
+    "installed": "node_modules/ bower_components/ __pycache__/ site-packages/ *.egg-info/ *.dist-info/",
+}
+_DEFAULT = re.compile("|".join(fnmatch.translate(glob) for globs in _DEFAULTS.values() for glob in globs.split()))
+# Outside a software project, a folder named Vendor holds contracts.
+_VENDORED = {"vendor/", "_vendor/", "vendored/", "third_party/", "third-party/", "pods/"}
+_PROJECT_FILES = {
+    *("go.mod", "package.json", "composer.json", "Gemfile", "Cargo.toml", "pyproject.toml", "setup.py", "__init__.py"),
+    *("CMakeLists.txt", "pom.xml", "build.gradle", "Podfile", "WORKSPACE", "MODULE.bazel"),
+}
+_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr])+[A-Za-z0-9+/]{60}")
+# Keys, and the settings that embed them, are small.
+MAX_KEY_FILE_BYTES = 32 << 10
+
+
+class Exclusions:
+    """The settings' `exclude`, over the names of sources."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        lines = [tidy(pattern).casefold() for pattern in patterns]
+        self._spec = PathSpec.from_lines("gitignore", lines) if lines else None
+
+    def verdict(self, name: str) -> bool | None:
+        """True if it is excluded, False if a ! pattern asks for it, None if no pattern matches."""
+        return self._spec.check_file(name.casefold()).include if self._spec else None
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the folders above a file say of it."""
+
+    gitignores: tuple[tuple[int, GitIgnoreSpec], ...] = ()
+    """The deepest first, each with the length of its folder's name."""
+    in_project: bool = False
+
+    def inside(self, folder: str, prefix: str, children: Collection[str]) -> "Surroundings":
+        own = ((len(prefix), _gitignore(Path(folder, ".gitignore"))),) if ".gitignore" in children else ()
+        return Surroundings(own + self.gitignores, self.in_project or not _PROJECT_FILES.isdisjoint(children))
+
+    def leave_out(self, name: str, own_name: str) -> bool:
+        """A folder's names end with a slash."""
+        folded = own_name.casefold()
+        if _DEFAULT.match(folded) or (self.in_project and folded in _VENDORED):
+            return True
+        for start, spec in self.gitignores:
+            if (ignored := spec.check_file(name[start:]).include) is not None:
+                return ignored
+        return False
+
+
+def is_settings(own_name: str) -> bool:
+    return own_name.casefold() == FILE_NAME
+
+
+def holds_private_key(path: Path, size: int) -> bool:
+    return size <= MAX_KEY_FILE_BYTES and bool(_PRIVATE_KEY.search(path.read_bytes()))
+
+
+def _gitignore(path: Path) -> GitIgnoreSpec:
+    """Like git, it passes over a line that is no pattern, and a .gitignore that is a link."""
+    patterns: list[Any] = []
+    if path.is_file() and not path.is_symlink():
+        for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
+            with suppress(ValueError, re.error):
+                patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)

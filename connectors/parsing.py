@@ -1,0 +1,131 @@
+"""Reading a file under limits. Whatever could hang or crash its parser is read in a worker process."""
+
+import errno
+import pickle
+import subprocess
+import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from ..core.documents import Document, ReadOptions
+from ..core.errors import GroundwellError, Unreadable
+from ..core.processes import module_command
+from . import formats
+
+MB = 1 << 20
+MAX_BYTES = 512 * MB
+# These are read as streams, so their size costs no memory.
+MAX_STREAMED_BYTES = 16_384 * MB
+_STREAMED = {
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".psv",
+    ".jsonl",
+    ".ndjson",
+    ".parquet",
+    ".pq",
+    ".sqlite",
+    ".sqlite3",
+    ".db",
+    ".db3",
+}
+MAX_CHARACTERS = 50_000_000
+MAX_MEMORY = 4096 * MB
+# Several times what the slowest reader needs on one busy core.
+BASE_SECONDS = 30.0
+SECONDS_PER_MB = 10.0
+# A scan packs some twenty pages into a megabyte, and OCR takes seconds over each.
+SCAN_SECONDS_PER_MB = 300.0
+_SCANS = {".pdf", ".tif", ".tiff"}
+# Small plain text is read by Python code alone, in less time than a worker takes to start.
+MAX_PLAIN_BYTES = 256 << 10
+_PLAIN = {".md", ".markdown", ".mdx", ".txt", ".rst", ".log", ".csv", ".tsv", ".py", ".js", ".ts", ".toml"}
+_DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
+
+
+def is_disk_fault(error: BaseException) -> bool:
+    """Whether the store's disk failed, which is no fault of the source."""
+    return isinstance(error, OSError) and error.errno in _DISK_FAULTS
+
+
+def damaged(error: BaseException) -> Unreadable:
+    return Unreadable(f"Reading it failed ({type(error).__name__}: {str(error)[:200]}). It may be damaged.")
+
+
+class Parser:
+    """For one thread. Its worker starts when first needed, and serves file after file."""
+
+    def __init__(self) -> None:
+        self._worker: subprocess.Popen[bytes] | None = None
+        self._pool = ThreadPoolExecutor(1)
+
+    def read(self, path: Path, options: ReadOptions) -> Document:
+        size, suffix = path.stat().st_size, path.suffix.lower()
+        if not formats.supported(path) or (suffix in _PLAIN and size <= MAX_PLAIN_BYTES):
+            return formats.read(path, options)
+        if size > (most := MAX_STREAMED_BYTES if suffix in _STREAMED else MAX_BYTES):
+            raise Unreadable(f"It is larger than the limit of {most // MB:,} MB. Split it, or exclude it.")
+        seconds = BASE_SECONDS + size / MB * (SCAN_SECONDS_PER_MB if suffix in _SCANS else SECONDS_PER_MB)
+        reply = self._exchange(path, options, seconds)
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    def close(self) -> None:
+        self._stop()
+        self._pool.shutdown()
+
+    def _exchange(self, path: Path, options: ReadOptions, seconds: float) -> Document | Exception:
+        if not self._worker or self._worker.poll() is not None:
+            self._start()
+        assert self._worker
+        try:
+            reply = self._pool.submit(_send, self._worker, (path, options, seconds))
+            _supervise(reply, self._worker, seconds)
+            if (result := reply.result()) is None:
+                raise Unreadable("It crashed its parser, and may be damaged. Save it again, or exclude it.")
+        except BaseException:
+            self._stop()
+            raise
+        return result
+
+    def _start(self) -> None:
+        self._stop()
+        command = module_command(f"{__package__}.parse_worker")
+        self._worker = worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert worker.stdout
+        if not worker.stdout.read(1):
+            raise GroundwellError("The process that parses files did not start. Install groundwell again.")
+
+    def _stop(self) -> None:
+        if worker := self._worker:
+            self._worker = None
+            worker.kill()
+            with suppress(OSError), worker:
+                worker.wait()
+
+
+def _send(worker: subprocess.Popen[bytes], request: object) -> Document | Exception | None:
+    """None if the worker died."""
+    assert worker.stdin
+    assert worker.stdout
+    with suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
+        pickle.dump(request, worker.stdin)
+        worker.stdin.flush()
+        reply: Document | Exception = pickle.load(worker.stdout)
+        return reply
+    return None
+
+
+def _supervise(reply: Future[Document | Exception | None], worker: subprocess.Popen[bytes], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not wait([reply], timeout=0.05).done:
+        if time.monotonic() > deadline:
+            raise Unreadable(f"Reading it took over {seconds:.0f} seconds. Split it, save it again, or exclude it.")
+        with suppress(psutil.NoSuchProcess):
+            if psutil.Process(worker.pid).memory_info().rss > MAX_MEMORY:
+                raise Unreadable(f"Reading it needs over {MAX_MEMORY // MB:,} MB of memory. Split it, or exclude it.")

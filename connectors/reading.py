@@ -1,0 +1,95 @@
+"""Turning one entry into the passages, tables and facts that the store keeps of it."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from ..core.documents import Document, ReadOptions, Validity
+from ..core.errors import GroundwellError, Unreadable
+from ..core.models.library import Models
+from ..core.passages import Passage
+from ..core.patterns import matches
+from ..core.settings import Settings
+from ..core.store.manifest import Source, StoredTable
+from . import chunking
+from .entries import Entry, Unreachable
+from .parsing import damaged, is_disk_fault
+from .stated_dates import stated_validity
+
+# Raise it when the same file would give other passages or tables; every source is then read again.
+READING_VERSION = 2
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The settings that bear on how one source is read."""
+
+    chunking: str
+    options: tuple[tuple[str, str], ...]
+    dated_by_settings: bool
+
+    @classmethod
+    def of(cls, name: str, settings: Settings) -> "Recipe":
+        rules = [
+            rule
+            for rule in settings.tables
+            if matches(rule.match, name) or matches(rule.match.rpartition("#")[0], name)
+        ]
+        options = {key: value for rule in rules for key in ("date_order", "decimal") if (value := getattr(rule, key))}
+        dated = any(matches(rule.match, name) for rule in settings.dates)
+        return cls(settings.search.chunking, tuple(sorted(options.items())), dated)
+
+    def revision(self, entry: Entry) -> str:
+        return digest(self.chunking, self.options, self.dated_by_settings, entry.revision, entry.url)
+
+
+def digest(*facts: object) -> str:
+    return hashlib.sha256(ascii((READING_VERSION, facts)).encode()).hexdigest()[:16]
+
+
+def read_entry(entry: Entry, recipe: Recipe, scratch: Path, models: Models) -> tuple[Source, list[Passage]]:
+    """A source that cannot be read becomes one that is skipped, with the reason. A passing failure is raised."""
+    blank = Source(key=0, revision=recipe.revision(entry), url=entry.url)
+    options = ReadOptions(scratch, **dict(recipe.options))  # type: ignore[arg-type]
+    try:
+        document = entry.read(options)
+        passages = _chunk(entry.name, document, recipe, models)
+        if not passages and not document.tables:
+            raise Unreadable(" ".join(document.notes) or "It is empty.")
+        facts = {
+            "title": document.title or PurePosixPath(entry.name).stem,
+            "passages": len(passages),
+            "tables": tuple(StoredTable(**dict(table.shape), file=str(table.file)) for table in document.tables),
+            "validity": _validity(document, options, recipe) if entry.dated else None,
+            "notes": document.notes,
+        }
+        return blank.model_copy(update=facts), passages
+    except Unreadable as error:
+        reason = str(error)
+    except GroundwellError:
+        raise
+    except Exception as error:
+        if is_disk_fault(error):
+            raise
+        if isinstance(error, OSError) and error.errno:
+            raise Unreachable(f"It cannot be read just now ({error.strerror}).") from None
+        reason = str(damaged(error))
+    return blank.model_copy(update={"skipped": reason}), []
+
+
+def _chunk(name: str, document: Document, recipe: Recipe, models: Models) -> list[Passage]:
+    if recipe.chunking == "semantic":
+        return chunking.by_topic(name, document, models.embed_passages)
+    return (chunking.by_size if recipe.chunking == "fixed" else chunking.by_structure)(name, document)
+
+
+def _validity(document: Document, options: ReadOptions, recipe: Recipe) -> Validity | None:
+    """Front matter outranks the text. An unclear date in the text matters only when nothing outranks it."""
+    own = document.validity
+    try:
+        stated = stated_validity(document.blocks, options)
+    except Unreadable:
+        if not recipe.dated_by_settings and not (own and (own.effective_from or own.effective_to)):
+            raise
+        return own
+    return stated.model_copy(update=own.model_dump(exclude_defaults=True)) if own and stated else own or stated

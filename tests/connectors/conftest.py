@@ -1,0 +1,78 @@
+import zlib
+
+import numpy as np
+import pytest
+
+from groundwell import Assistant
+from groundwell.agent import service
+from groundwell.core.models.library import Models
+
+
+class WordModels(Models):
+    """Hashed words for vectors, and no reranker: for tests of what is stored, not of how it ranks."""
+
+    def prepare(self, **options):
+        pass
+
+    def embed_passages(self, texts):
+        vectors = np.full((len(texts), 16), 0.01, dtype=np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            for word in text.lower().split():
+                vector[zlib.crc32(word.encode()) % 16] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    embed_words = embed_passages
+
+    def rerank(self, query, texts, **options):
+        return None
+
+
+@pytest.fixture
+def word_models(monkeypatch):
+    monkeypatch.setattr(service, "Models", WordModels)
+
+
+@pytest.fixture
+def configure(tmp_path):
+    """Writes the trusted settings, and returns their path."""
+
+    def written(text=""):
+        (tmp_path / "trusted.toml").write_text(text, encoding="utf-8")
+        return tmp_path / "trusted.toml"
+
+    return written
+
+
+@pytest.fixture
+def assistant_with(write, configure, word_models, tmp_path):
+    """An assistant with these trusted settings. All that a test opens share one folder and one store."""
+    opened = []
+
+    def made(settings="", **options):
+        opened.append(Assistant(write({}), store=tmp_path / "store", config=configure(settings), **options))
+        return opened[-1]
+
+    yield made
+    for assistant in opened:
+        assistant.close()
+
+
+@pytest.fixture(scope="session")
+def found():
+    """The text of what a search finds, by source."""
+    return lambda assistant, query: {
+        hit.source: hit.text for hit in reversed(assistant.search(query, limit=50).results)
+    }
+
+
+@pytest.fixture(scope="session")
+def remarks():
+    """What `status` says of each skipped source and each note."""
+
+    def of(assistant):
+        status, said = assistant.status(), {}
+        for remark in (*status.skipped, *status.notes):
+            said[remark.source] = said.get(remark.source, "") + remark.reason
+        return said
+
+    return of
