@@ -1,44 +1,56 @@
 """A Service kept current in the background, for servers."""
 
-import logging
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import date
+from pathlib import Path
 from typing import Any
 
+from ..connectors.chores import Chore, Stopped
+from ..connectors.sources import LOCAL, REMOTE, forget_unlisted, require_rules, sync_sources
+from ..connectors.watching import watch_folders
 from ..core.errors import GroundwellError
+from ..core.origins import Kind
 from ..core.progress import Progress, silent
+from ..core.settings import Settings
 from ..tools.toolbox import Arguments, Result, Tool, Toolbox
 from .service import Service
 
 # How long a request waits for the first reading of the folder, and then for a model. Clients give up at 60 seconds.
 READING_PATIENCE = 25.0
 MODEL_PATIENCE = 20.0
-# A folder this small is walked on every request, in a few milliseconds, so no answer lags behind an edit.
+# Folders this small are walked on every request, in a few milliseconds, so no answer lags behind an edit.
 WALKED_EACH_TIME = 300
-# Some file systems send no events, so the folder is also walked this often.
-RESCAN_MS = 60_000
-
-log = logging.getLogger("groundwell")
-
-
-class _Stopped(Exception):
-    pass
+# Some file systems send no events, so the folders are also walked this often.
+RESCAN_SECONDS = 60.0
+# How often to see whether a database or a site is due.
+DUE_SECONDS = 10.0
 
 
 class LiveService:
-    """One thread follows the folder and another fills in vectors, so an edit never waits for embedding."""
+    """Folders, remote origins and vectors each have a thread, so an edit waits for neither a crawl nor embedding."""
 
     def __init__(self, service: Service) -> None:
         self.service = service
         service.models.patience = MODEL_PATIENCE
-        self._stop, self._read_once, self._changed = threading.Event(), threading.Event(), threading.Event()
+        self._stop = threading.Event()
         self._stage: tuple[str, int, int | None] = ("Reading files", 0, None)
+        self._shown: Progress = silent
         self._files: int | None = None
-        self._seen: object = None
-        self._failure: GroundwellError | None = None
-        self._threads = [threading.Thread(target=work, daemon=True) for work in (self._follow, self._embed)]
+        self._deadlines: dict[frozenset[str], float] = {}
+        self._embedded: object = None
+        self._checked: tuple[object, Settings | None] = (None, None)
+        self._folders = Chore("Reading the folders", self._sync_folders, RESCAN_SECONDS)
+        self._remote = Chore("Reading the databases and sites", lambda: self._sync(REMOTE, self._report), DUE_SECONDS)
+        self._vectors = Chore("Embedding", lambda: service.embed(self._report), None)
+        self._chores = (self._folders, self._remote, self._vectors)
+        watched = (self._watched, service.store.location, self._folders.ask, self._stop)
+        self._threads = [threading.Thread(target=watch_folders, args=watched, daemon=True)]
+        self._threads += [chore.thread for chore in self._chores]
+        self._first_walk = self._folders.ask()
+        self._remote.ask()
 
     def start(self) -> None:
         for thread in self._threads:
@@ -46,10 +58,22 @@ class LiveService:
 
     def stop(self) -> None:
         self._stop.set()
-        self._changed.set()
-        for thread in self._threads:
+        for chore in self._chores:
+            chore.stop()
+        for thread in filter(threading.Thread.is_alive, self._threads):
             thread.join(timeout=1)
         self.service.close()
+
+    def follow(self, progress: Progress = silent) -> None:
+        """Keeps the store current until it is interrupted or stopped. Failures are logged, and it goes on."""
+        self._shown = progress
+        self.start()
+        try:
+            # Without a timeout, Windows would not let Ctrl-C through.
+            while not self._stop.wait(0.5):
+                pass
+        finally:
+            self.stop()
 
     def call(
         self, tool: Tool[Arguments, Result], given: Mapping[str, Any], user: str | None, progress: Progress = silent
@@ -58,63 +82,61 @@ class LiveService:
         return tool.run(self.toolbox(user, getattr(arguments, "as_of", None), progress), arguments)
 
     def toolbox(self, user: str | None, day: date | None = None, progress: Progress = silent) -> Toolbox:
-        deadline = time.monotonic() + READING_PATIENCE
-        while not self._read_once.wait(0.25) and time.monotonic() < deadline:
+        settings, deadline = self._follow_settings(), time.monotonic() + READING_PATIENCE
+        is_small = self._files is not None and self._files <= WALKED_EACH_TIME
+        walk = self._folders.ask() if is_small or self._folders.failure else self._first_walk
+        ready = self._await(self._folders, walk, deadline, progress)
+        # A snapshot that is being refreshed still answers, so only a first visit is waited for, and only once.
+        visits = self.service.store.manifest().visits
+        if new := frozenset(o.identity for o in settings.sources if o.kind in REMOTE and o.identity not in visits):
+            ready &= self._await(self._remote, self._remote.ask(), self._deadlines.setdefault(new, deadline), progress)
+        return self.service.toolbox(user, day, progress, reading=not ready)
+
+    def _await(self, chore: Chore, ticket: int, deadline: float, progress: Progress) -> bool:
+        while not (served := chore.wait(ticket, 0.25)) and time.monotonic() < deadline:
             progress(*self._stage)
-        if self._failure or (self._files is not None and self._files <= WALKED_EACH_TIME):
-            self._sync()
-        if self._failure:
-            raise self._failure
-        return self.service.toolbox(user, day, progress, reading=not self._read_once.is_set())
+        if chore.failure:
+            raise chore.failure
+        return served
+
+    def _follow_settings(self) -> Settings:
+        """A source that is taken out of the settings goes with its rules, so it cannot be left to the next walk."""
+        store, settings = self.service.store, self.service.settings()
+        require_rules(self.service.folder, store)
+        if (manifest := store.manifest()) is not self._checked[0] or settings is not self._checked[1]:
+            forget_unlisted(store, settings)
+            if self._checked[1] and settings is not self._checked[1]:
+                self._folders.ask()
+            self._checked = manifest, settings
+        return settings
+
+    def _watched(self) -> list[Path]:
+        with suppress(GroundwellError, OSError):
+            return [self.service.folder, *(origin.path for origin in self.service.settings().sources if origin.path)]
+        return [self.service.folder]
 
     def _report(self, stage: str, done: int, total: int | None) -> None:
         if self._stop.is_set():
-            raise _Stopped
+            raise Stopped
         self._stage = (stage, done, total)
+        self._shown(stage, done, total)
 
-    def _sync(self) -> None:
-        try:
-            self._files, self._failure = self.service.sync(self._report), None
-            if (manifest := self.service.store.manifest()) is not self._seen:
-                self._seen = manifest
-                self._changed.set()
-        except GroundwellError as error:
-            self._failure = error
+    def _sync_folders(self) -> None:
+        def report(stage: str, done: int, total: int | None) -> None:
+            # Requests stop waiting as soon as a small folder turns out to have become a large one.
+            if total and total > WALKED_EACH_TIME:
+                self._files = total
+            self._report(stage, done, total)
 
-    def _follow(self) -> None:
-        from watchfiles import watch
+        self._files = self._sync(LOCAL, report)
 
-        store = str(self.service.store.location)
-        polling = False
-        while not self._stop.is_set():
-            try:
-                self._sync()
-                self._read_once.set()
-                for _ in watch(
-                    self.service.folder,
-                    watch_filter=lambda change, path: not path.startswith(store),
-                    stop_event=self._stop,
-                    rust_timeout=RESCAN_MS,
-                    yield_on_timeout=True,
-                    force_polling=polling or None,
-                    poll_delay_ms=5_000,
-                    ignore_permission_denied=True,
-                ):
-                    self._sync()
-            except _Stopped:
-                return
-            except Exception as error:
-                log.warning("Following the folder failed, and goes on by polling: %s", error)
-                self._read_once.set()
-                polling = True
-                self._stop.wait(5)
-
-    def _embed(self) -> None:
-        while self._changed.wait() and not self._stop.is_set():
-            self._changed.clear()
-            try:
-                self.service.embed(self._report)
-            except _Stopped:
-                return
-            except Exception as error:
-                log.warning("Vectors are incomplete: %s", error)
+    def _sync(self, kinds: Collection[Kind], progress: Progress) -> int:
+        service = self.service
+        private = [service.store.location, *service._settings_files]
+        files = sync_sources(
+            service.folder, private, service.store, service.settings(), service.models, progress, kinds
+        )
+        if (manifest := service.store.manifest()) is not self._embedded:
+            self._embedded = manifest
+            self._vectors.ask()
+        return files

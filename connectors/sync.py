@@ -57,11 +57,11 @@ def sync(origin: str, listing: Listing, before: Mapping[str, Source], visit: Vis
         for name in current
         if not known[name].skipped and (known[name].stale or listing.fetched)
     }
-    reached = not listing.gaps and not (failures and failures == len(offered))
+    reached = failures < len(listing.entries) or not (failures or listing.gaps)
     visit = visit.model_copy(
         update={"devices": listing.devices, "reached": reached, "at": listing.fetched and datetime.now(UTC)}
     )
-    if batch or gone or marked or ((offered or known) and visit != run.store.manifest().visits.get(origin)):
+    if batch or gone or marked or ((offered or known or visit.at) and visit != run.store.manifest().visits.get(origin)):
         # Last, so that a renamed file still finds its old vectors.
         writer.commit_sources(Changes(batch, gone, marked, {origin: visit}))
     if changed:
@@ -73,7 +73,8 @@ def _offer(listing: Listing, known: Mapping[str, Source], run: Run) -> tuple[dic
     """The entries by name, and the sources that lie in a gap, each with the reason."""
     entries, stale = list(listing.entries), dict[str, str]()
     for gap in listing.gaps:
-        inside = [name for name, source in known.items() if name.startswith(gap.prefix) and not source.skipped]
+        unlisted = known.keys() - {entry.name for entry in listing.entries}
+        inside = [name for name in unlisted if name.startswith(gap.prefix) and not known[name].skipped]
         stale |= dict.fromkeys(inside, gap.reason)
         if not inside:
             entries.append(refused(gap.prefix, gap.url, gap.reason))

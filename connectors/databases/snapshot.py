@@ -19,6 +19,7 @@ from ...core.errors import UsageError
 from ...core.origins import Origin
 from ...core.progress import Progress
 from ..entries import Entry, Listing, Run, Unreachable
+from ..parsing import is_disk_fault
 from ..tables.header import distinct
 from .columns import Watched, write_rows
 from .dialect import Dialect
@@ -56,7 +57,9 @@ def _read(origin: Origin, url: sa.URL, dialect: Dialect, progress: Progress, opt
         warnings.simplefilter("ignore", sa.exc.SAWarning)
         try:
             tables, notes = _Snapshot(connection, dialect, options.scratch, origin.name, progress).of(origin.tables)
-        except (sa.exc.SQLAlchemyError, connection.dialect.loaded_dbapi.Error) as error:
+        except Exception as error:
+            if is_disk_fault(error):
+                raise
             # The server's words may name a table or quote a value, and every user of the source sees the reason.
             cause = getattr(error, "orig", error)
             log.warning("Reading %s failed: %s", origin.name, str(cause).partition("\n")[0])

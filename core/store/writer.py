@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,11 @@ from .store import MANIFEST, Store
 
 # How long a reader may go on with a manifest that has been replaced.
 GRACE = timedelta(minutes=2)
+# Compacting rewrites a table's last fragment and its indexes. A large table waits until so much has changed.
+LARGE_ROWS = 10_000
+LOOSE_ROWS = 500
+LOOSE_FRAGMENTS = 16
+FRAGMENT_ROWS = 100_000
 _PUBLISHED = "published"
 _OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "memos", "scratch", "writer.lock"}
 
@@ -142,8 +147,7 @@ class Writer:
                 table.add(new)
             done = {now[name].key for name, was in finished.items() if name in now and now[name].revision == was}
             pending = vectors.pending - done
-            if not pending:
-                _optimize(table, ())
+            _maintain(table, (), filling=bool(pending))
             vectors = vectors.model_copy(update={"version": table.version, "pending": pending})
             self._publish(before.model_copy(update={"vectors": vectors}))
 
@@ -162,7 +166,7 @@ class Writer:
                     for ordinal, row in enumerate(update.rows)
                 ]
             )
-        _optimize(table, rows.KEYWORD_COLUMNS)
+        _maintain(table, rows.KEYWORD_COLUMNS)
         return int(table.version)
 
     def _carry_vectors(self, vectors: VectorSet, stale: list[int], keyed: list[tuple[int, Update]]) -> VectorSet:
@@ -184,8 +188,7 @@ class Writer:
             table.add(carried)
         lacking = {key for key, update in keyed if any(passage.digest not in known for passage in update.passages)}
         pending = (vectors.pending - set(stale)) | lacking
-        if not pending:
-            _optimize(table, ())
+        _maintain(table, (), filling=bool(pending))
         return vectors.model_copy(update={"version": table.version, "pending": pending})
 
     def _adopt(self, source: Source, key: int) -> Source:
@@ -267,8 +270,25 @@ def _vector_row(uid: int, embedded: Embedded, index: int) -> dict[str, Any]:
     return keys | {"start": start, "stop": stop, "vector": embedded.vectors[index]}
 
 
+def _maintain(table: Any, keyword_columns: Sequence[str], *, filling: bool = False) -> None:
+    """Compacts when that is worth its cost. Unindexed rows are found, but slow every search."""
+    stats, indexes = table.stats(), table.list_indices()
+    unindexed = max((index.num_unindexed_rows for index in indexes), default=stats["num_rows"])
+    loose = unindexed > LOOSE_ROWS or stats["num_deleted_rows"] > stats["num_rows"] // 10
+    scattered = stats["fragment_stats"]["num_fragments"] > LOOSE_FRAGMENTS + 2 * stats["num_rows"] // FRAGMENT_ROWS
+    if scattered or (not filling and (loose or stats["num_rows"] < LARGE_ROWS)):
+        _optimize(table, keyword_columns)
+
+
+def _age_still_read(table: Any) -> timedelta:
+    """LanceDB counts a version's age from when it was written, but what matters is when it was replaced."""
+    now = datetime.now().timestamp()
+    ages = [timedelta(seconds=now - version["timestamp"].timestamp()) for version in table.list_versions()]
+    return min((age for age in ages if age > GRACE), default=GRACE) + GRACE / 2
+
+
 def _optimize(table: Any, keyword_columns: Sequence[str]) -> None:
-    """Compact, bring the indexes up to date, and drop old versions. Unindexed rows slow every search."""
+    """Compact, bring the indexes up to date, and drop old versions."""
     from lancedb.index import FTS, BTree
 
     # Text reaches these columns already cut into terms.
@@ -280,7 +300,12 @@ def _optimize(table: Any, keyword_columns: Sequence[str]) -> None:
         ascii_folding=False,
         max_token_length=4 * MAX_TERM,
     )
-    table.optimize(cleanup_older_than=GRACE)
+    # Under the writer's lock, a file that no version names was left by a commit that was cut short.
+    table.optimize(
+        cleanup_older_than=_age_still_read(table),
+        delete_unverified=True,
+        compaction_options={"target_rows_per_fragment": FRAGMENT_ROWS},
+    )
     indexed = {column for index in table.list_indices() for column in index.columns}
     for column in ("uid", "key", *keyword_columns):
         if column not in indexed:
