@@ -5,29 +5,24 @@ from collections.abc import Iterator, Sequence
 from ..core.passages import Passage
 from ..core.records import Answer, Citation, QueryResult, Route
 from ..core.store.guard import tables_read
-from ..tools.claims import holds_quote, unsupported_figures
+from ..tools.checking import Cited, fault_in_writing, misquoted
+from ..tools.claims import find_quote
 from .inquiry import Inquiry
 from .judges.judge import Claim, Support
 
 
+def cited(claim: Claim, inquiry: Inquiry) -> Cited:
+    return Cited(claim.text, [(inquiry.evidence[support.id], support.quote) for support in claim.supports])
+
+
 def fault_in(claim: Claim, inquiry: Inquiry) -> str | None:
     if not claim.supports:
-        return f"This cites nothing: {claim.text}"
-    texts = []
-    for support in claim.supports:
-        evidence = inquiry.evidence.get(support.id)
-        if evidence is None:
-            return f"{support.id} is not evidence gathered for this question."
-        if isinstance(evidence, Passage) and not holds_quote(evidence.text, support.quote):
-            return f"{support.id} does not say: {support.quote}"
-        texts.append(evidence.shown if isinstance(evidence, Passage) else _as_text(evidence))
-    figures = unsupported_figures(claim.text, texts)
-    return f"The cited evidence does not give {', '.join(figures)}: {claim.text}" if figures else None
-
-
-def _as_text(result: QueryResult) -> str:
-    cells = (f"{cell:.12f}" if isinstance(cell, float) else str(cell) for row in result.rows for cell in row)
-    return " | ".join([*result.columns, *cells, str(result.total_rows)])
+        return "It cites nothing."
+    if strange := [support.id for support in claim.supports if support.id not in inquiry.evidence]:
+        return f"{strange[0]} is not evidence gathered for this question."
+    asked = " ".join([*(turn.content for turn in inquiry.history[-4:] if turn.role == "user"), inquiry.question])
+    evidenced = cited(claim, inquiry)
+    return fault_in_writing(inquiry.box, evidenced, asked) if claim.written else misquoted(evidenced)
 
 
 def reply(inquiry: Inquiry, text: str) -> Answer:
@@ -51,9 +46,12 @@ def answered(inquiry: Inquiry, claims: Sequence[Claim]) -> Answer:
         paragraphs.append(
             f"{claim.label} {marks}\n\n{claim.text}" if "\n" in claim.text else f"{claim.label}{claim.text} {marks}"
         )
-    cited = [inquiry.evidence[each] for each in dict.fromkeys(s.id for claim in claims for s in claim.supports)]
-    queries = [evidence for evidence in cited if isinstance(evidence, QueryResult)]
-    route: Route = "documents" if not queries else "tables" if len(queries) == len(cited) else "both"
+    used = [inquiry.evidence[each] for each in dict.fromkeys(s.id for claim in claims for s in claim.supports)]
+    queries = [evidence for evidence in used if isinstance(evidence, QueryResult)]
+    route: Route = "documents" if not queries else "tables" if len(queries) == len(used) else "both"
+    if inquiry.surveyed:
+        covered = len({citation.source for citation in citations})
+        paragraphs.insert(0, inquiry.voice.say("covered", covered=covered, total=inquiry.surveyed))
     text = "\n\n".join([*paragraphs, *_provisos(citations, queries, inquiry), *_caveats(inquiry)])
     return Answer(status="answered", route=route, text=text, citations=citations, queries=queries, steps=inquiry.steps)
 
@@ -61,21 +59,28 @@ def answered(inquiry: Inquiry, claims: Sequence[Claim]) -> Answer:
 def _citations(support: Support, inquiry: Inquiry) -> Iterator[Citation]:
     box, evidence = inquiry.box, inquiry.evidence[support.id]
     if isinstance(evidence, Passage):
-        start = evidence.text.find(support.quote)
+        span = find_quote(evidence.text, support.quote)
+        assert span
         yield Citation(
             id=evidence.id,
             source=evidence.source,
             title=box.title_of(evidence),
-            url=box.url_of(evidence),
+            url=box.url_of(evidence.source, evidence),
             page=evidence.page,
-            lines=evidence.lines((start, start + len(support.quote)) if start >= 0 else None),
-            quote=support.quote,
+            lines=evidence.lines(span),
+            quote=evidence.text[slice(*span)],
             **box.edition_of(evidence.source),
         )
         return
     for name in tables_read(evidence.sql, box.catalog.views):
         view = box.catalog.views[name]
-        place = {"id": view.source, "source": view.source, "title": name, "url": view.url, "page": view.page}
+        place = {
+            "id": view.source,
+            "source": view.source,
+            "title": name,
+            "url": box.url_of(view.source),
+            "page": view.page,
+        }
         yield Citation.model_validate(place | {"quote": evidence.sql} | box.edition_of(view.source))
 
 
@@ -96,4 +101,4 @@ def _provisos(citations: Sequence[Citation], queries: Sequence[QueryResult], inq
 
 
 def _caveats(inquiry: Inquiry) -> list[str]:
-    return inquiry.box.notes(inquiry.voice) if inquiry.searched else []
+    return [*inquiry.remarks, *(inquiry.box.notes(inquiry.voice) if inquiry.searched else [])]

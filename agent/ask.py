@@ -7,17 +7,24 @@ from typing import Any
 
 from pydantic import Field
 
-from ..core.records import Answer, Record, Turn
+from ..core.llm.chat import Chat, LlmFailure
+from ..core.records import Answer, Turn
+from ..tools.explore import EXPLORE
 from ..tools.fetch import FETCH
 from ..tools.search.tool import SEARCH
 from ..tools.sql import SQL
 from ..tools.status import STATUS
 from ..tools.tables import TABLES
-from ..tools.toolbox import AsOf, Tool, Toolbox, Wording
+from ..tools.toolbox import AsOf, Tool, ToolArguments, Toolbox, Wording
+from ..tools.verify import VERIFY
+from .answers import reply
 from .inquiry import Inquiry
+from .judges.judge import Judge
+from .survey import survey_of
+from .when import earlier_view
 
 
-class AskArguments(Record):
+class AskArguments(ToolArguments):
     question: Wording
     as_of: AsOf = None
     history: list[Turn] = Field(default_factory=list, max_length=1000)
@@ -26,11 +33,37 @@ class AskArguments(Record):
 
 def ask(box: Toolbox, arguments: AskArguments) -> Answer:
     from .judges.local import LocalJudge
+
+    earlier = None if arguments.as_of else earlier_view(box, arguments.question)
+    inquiry = Inquiry(earlier or box, arguments.question, arguments.history)
+    if earlier:
+        inquiry.remarks.append(inquiry.voice.say("as_of", day=earlier.scope.day))
+    if box.chat:
+        try:
+            return _with_llm(inquiry, box.chat)
+        except LlmFailure as error:
+            inquiry.surveyed = 0
+            inquiry.note("fallback", f"the LLM failed: {error}")
+            inquiry.remarks[bool(earlier) :] = [inquiry.voice.say("no_llm", reason=error)]
+    return _looped(inquiry, LocalJudge(inquiry))
+
+
+def _with_llm(inquiry: Inquiry, chat: Chat) -> Answer:
+    from .judges.llm.judge import LlmJudge
+    from .judges.llm.surveying import SurveyJudge
+
+    if survey := survey_of(inquiry.box, inquiry.question):
+        return _looped(inquiry, SurveyJudge(inquiry, chat, survey))
+    judge = LlmJudge(inquiry, chat)
+    answer = _looped(inquiry, judge)
+    return reply(inquiry, inquiry.voice.say("recalled", text=judge.recalled)) if judge.recalled else answer
+
+
+def _looped(inquiry: Inquiry, judge: Judge) -> Answer:
     from .loop import Loop
 
     async def run() -> Answer:
-        inquiry = Inquiry(box, arguments.question, arguments.history)
-        answer: Answer = await Loop(inquiry, LocalJudge(inquiry)).run()
+        answer: Answer = await Loop(inquiry, judge).run()
         return answer
 
     try:
@@ -55,4 +88,6 @@ ASK = Tool(
     searches=True,
 )
 
-TOOLS: Mapping[str, Tool[Any, Any]] = {tool.name: tool for tool in (ASK, SEARCH, FETCH, TABLES, SQL, STATUS)}
+TOOLS: Mapping[str, Tool[Any, Any]] = {
+    tool.name: tool for tool in (ASK, SEARCH, FETCH, TABLES, SQL, VERIFY, EXPLORE, STATUS)
+}

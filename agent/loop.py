@@ -4,7 +4,8 @@ decide ── none ────────────────────�
    │ documents, tables or both
    ▼
   act ► grade ► enough? ── no, and a new lead ───► act again
-                   │ yes         no lead left ───► decline
+                   │ yes, or a   no lead left ───► decline
+                   │ budget is spent
                    ▼
                 compose ► check ► answer, repair once, or decline
 """
@@ -19,10 +20,6 @@ from ..core.records import Route
 from . import answers
 from .inquiry import Action, Finding, Inquiry
 from .judges.judge import Claim, Judge
-
-MAX_ROUNDS = 5
-# MCP clients give up on a call at about a minute.
-MAX_SECONDS = 45
 
 
 class Act(Event):
@@ -75,12 +72,14 @@ class Loop(Workflow):
     async def grade(self, event: Found) -> Compose | Act | Decline:
         grade = self.judge.grade(event.findings)
         self.inquiry.note("grade", grade.why)
-        if grade.enough:
+        if not grade.enough and not grade.leads:
+            return Decline()
+        if grade.enough or not (leads := [action for action in grade.leads if action not in self.done]):
             return Compose()
-        leads = [action for action in grade.leads if action not in self.done]
-        if leads and self.rounds < MAX_ROUNDS and self.inquiry.seconds < MAX_SECONDS:
-            return Act(actions=leads)
-        return Decline()
+        if budget := self.judge.out_of(self.rounds):
+            self.inquiry.remarks.append(self.inquiry.voice.say(f"out_of_{budget}"))
+            return Compose()
+        return Act(actions=leads)
 
     @step
     async def compose(self, event: Compose) -> Drafted:
@@ -91,9 +90,12 @@ class Loop(Workflow):
     @step
     async def check(self, event: Drafted) -> StopEvent | Compose | Decline:
         verdicts = [(claim, answers.fault_in(claim, self.inquiry)) for claim in event.claims]
-        sound = [claim for claim, fault in verdicts if not fault]
-        faults = [fault for _, fault in verdicts if fault]
-        self.inquiry.note("check", f"{len(sound)} of {len(verdicts)} claims are supported by what they cite")
+        passed = [claim for claim, fault in verdicts if not fault]
+        doubts = self.judge.doubts(passed) if passed else {}
+        sound = [claim for place, claim in enumerate(passed) if place not in doubts]
+        verdicts += [(passed[place], doubt) for place, doubt in doubts.items()]
+        faults = [f"“{claim.text}”: {fault}" for claim, fault in verdicts if fault]
+        self.inquiry.note("check", f"{len(sound)} of {len(event.claims)} claims are supported by what they cite")
         if faults and not event.repaired:
             return Compose(faults=faults)
         return StopEvent(answers.answered(self.inquiry, sound)) if sound else Decline()

@@ -13,10 +13,13 @@ from ..connectors.sources import sync_sources
 from ..connectors.vectors import fill_vectors
 from ..core.access import Access
 from ..core.errors import ModelUnavailable, UsageError
+from ..core.llm.chat import Chat
 from ..core.models.library import Models
 from ..core.progress import Progress, silent
 from ..core.scope import Scope, Visible, resolve
-from ..core.settings import Settings, load_settings, settings_files
+from ..core.settings import Choices, Settings, load_settings, settings_files
+from ..core.state.log import QueryLog
+from ..core.state.tokens import Tokens
 from ..core.store.manifest import Manifest
 from ..core.store.reader import Reader
 from ..core.store.sql import SqlRunner
@@ -24,6 +27,7 @@ from ..core.store.store import Store, default_location
 from ..tools.catalog import Catalog
 from ..tools.status import STATUS, StatusArguments, StatusResult
 from ..tools.toolbox import Arguments, Result, Tool, Toolbox
+from .calls import run_logged
 
 # About eight seconds of embedding on two cores. With more pending, a one-shot call answers from keywords.
 INLINE_WIDTH = 120_000
@@ -44,21 +48,27 @@ class Service:
     """Thread-safe. Nothing is read or loaded until it is needed."""
 
     def __init__(
-        self, folder: Path, store: Path | None = None, config: Path | None = None, progress: Progress = silent
+        self,
+        folder: Path,
+        store: Path | str | None = None,
+        config: Path | None = None,
+        progress: Progress = silent,
+        choices: Choices | None = None,
     ) -> None:
+        self._choices = choices or Choices()
         self.folder = folder.expanduser().resolve()
         if not self.folder.is_dir():
             raise UsageError(f"{folder} is not a folder. Name one that holds documents or tables.")
         self._config = config and config.expanduser().resolve()
-        self._settings_files = settings_files(self.folder, self._config)
+        self.settings_files = settings_files(self.folder, self._config)
         self._settings: tuple[object, Settings] | None = None
         settings = self.settings()
-        if settings.llm:
-            raise UsageError("This version cannot use [llm]. Remove it from the settings.")
+        self.chat = Chat(settings.llm) if settings.llm else None
         location = Path(store or settings.store or default_location(self.folder)).expanduser().resolve()
         if self.folder.is_relative_to(location):
             raise UsageError(f"The store {location} would hold the folder itself. Give --store a folder of its own.")
         self.store = Store(location)
+        self.log, self.tokens = QueryLog(location / "state"), Tokens(location / "state")
         self.models = Models(settings.models, progress)
         self.progress = progress
         self._sql = SqlRunner()
@@ -68,9 +78,9 @@ class Service:
 
     def settings(self) -> Settings:
         """As the files stand now, so a changed rule holds from the next request."""
-        stamp = [path.read_bytes() if path.is_file() else None for path in self._settings_files]
+        stamp = [path.read_bytes() if path.is_file() else None for path in self.settings_files]
         if not self._settings or self._settings[0] != stamp:
-            self._settings = stamp, load_settings(self.folder, self._config)
+            self._settings = stamp, self._choices.over(load_settings(self.folder, self._config))
         return self._settings[1]
 
     def check_user(self, user: str | None) -> None:
@@ -79,7 +89,7 @@ class Service:
     def sync(self, progress: Progress) -> int:
         """Pick up added, changed and deleted files. Gives how many there are."""
         with self._syncing:
-            private = [self.store.location, *self._settings_files]
+            private = [self.store.location, *self.settings_files]
             return sync_sources(self.folder, private, self.store, self.settings(), self.models, progress)
 
     def embed(self, progress: Progress) -> None:
@@ -120,15 +130,19 @@ class Service:
             settings=view.settings,
             progress=progress,
             memory=view.memory,
+            at=lambda other: self.toolbox(user, other, progress, reading=reading),
+            chat=self.chat,
+            short_answers=bool(self._choices.reader),
             reading=reading,
         )
 
-    def call(self, tool: Tool[Arguments, Result], given: Mapping[str, Any], user: str | None) -> Result:
+    def call(self, tool: Tool[Arguments, Result], given: Mapping[str, Any], user: str | None, door: str) -> Result:
         """A one-shot call: check it, pick up changed files, and run it."""
         arguments = tool.parse(given)
         self.check_user(user)
         self.refresh(vectors=tool.searches)
-        return tool.run(self.toolbox(user, getattr(arguments, "as_of", None), self.progress), arguments)
+        box = self.toolbox(user, getattr(arguments, "as_of", None), self.progress)
+        return run_logged(self.log, door, tool, box, arguments)
 
     def close(self) -> None:
         self._sql.close()

@@ -48,6 +48,8 @@ class Step(Record):
     kind: str
     detail: str
     ms: int
+    tokens: int | None = None
+    """What the LLM read and wrote in this step."""
 
 
 class Answer(Record):

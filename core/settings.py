@@ -1,6 +1,7 @@
 """groundwell.toml: what it may hold, and which file may hold what."""
 
 import tomllib
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -13,8 +14,8 @@ from .origins import Origin
 from .records import Record
 
 FILE_NAME = "groundwell.toml"
-# These reach outside the folder, so a folder that may be a stranger's cannot set them.
-TRUSTED_ONLY = ("sources", "llm", "models", "store")
+# These reach outside the folder or govern the server, so a folder that may be a stranger's cannot set them.
+TRUSTED_ONLY = ("sources", "llm", "models", "store", "log", "requests_per_minute")
 
 
 class User(Record):
@@ -58,18 +59,29 @@ class TableRule(Record):
 
 class LlmSettings(Record):
     model: str
-    url: str | None = None
+    """PROVIDER:MODEL."""
+    url: str | None = Field(None, pattern=r"^https?://\S+$")
+    tool_calls: bool = True
+    own_knowledge: bool = False
+    context_tokens: int = Field(16_000, ge=2_000)
+    reply_tokens: int = Field(4_000, ge=100)
+    max_hops: int = Field(6, ge=1, le=50)
+    max_tokens: int = Field(100_000, ge=1)
+    max_seconds: float = Field(120, gt=0)
 
 
 class ModelSettings(Record):
     embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     reranker: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
     english_reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    reader: str = "google/flan-t5-base"
 
 
 class SearchSettings(Record):
     fusion: Literal["weighted", "rrf"] = "weighted"
     chunking: Literal["structure", "fixed", "semantic"] = "structure"
+    confidence: float = Field(0.5, ge=0, le=1)
+    """What the local judge needs to answer from documents. The fitted weights are shifted to decide at 0.5."""
 
 
 class Rules(Record):
@@ -89,6 +101,8 @@ class SettingsFile(Rules):
     llm: LlmSettings | None = None
     models: ModelSettings = ModelSettings()
     store: str | None = None
+    log: bool = True
+    requests_per_minute: int = Field(1200, ge=1)
 
 
 class Settings(SettingsFile):
@@ -96,6 +110,37 @@ class Settings(SettingsFile):
 
     further_access: tuple[AccessRule, ...] = ()
     """The other file's rules. A caller must pass both sets, so these can only restrict."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the caller chose by flag or argument. It outranks the files."""
+
+    llm: str | None = None
+    llm_url: str | None = None
+    reader: str | None = None
+    """`fid`, or `fid:MODEL`."""
+
+    def over(self, settings: Settings) -> Settings:
+        kind, _, reader = (self.reader or "fid").partition(":")
+        if kind != "fid":
+            raise UsageError("The only reader is fid. Give fid, or fid:MODEL for another T5 model.")
+        models = settings.models.model_copy(update={"reader": reader} if reader else {})
+        return settings.model_copy(update={"llm": self._llm(settings.llm), "models": models})
+
+    def _llm(self, filed: LlmSettings | None) -> LlmSettings | None:
+        if self.llm == "none" or not (self.llm or self.llm_url):
+            return None if self.llm else filed
+        if not (self.llm or filed):
+            raise UsageError("--llm-url needs --llm PROVIDER:MODEL as well.")
+        fields = dict(filed or {})
+        # The file's address was meant for the file's provider.
+        if self.llm and filed and self.llm.partition(":")[0] != filed.model.partition(":")[0]:
+            fields["url"] = None
+        try:
+            return LlmSettings(**fields | {k: v for k, v in (("model", self.llm), ("url", self.llm_url)) if v})
+        except ValidationError:
+            raise UsageError("The LLM's URL must start with http:// or https://.") from None
 
 
 def settings_files(folder: Path, config: Path | None) -> tuple[Path, Path]:

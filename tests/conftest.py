@@ -2,6 +2,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -94,9 +96,42 @@ def shop(shop_folder, open_assistant):
 
 
 @pytest.fixture(scope="session")
+def serving():
+    """Runs `groundwell serve` on a free port, and gives its URL and process."""
+
+    @contextmanager
+    def served(folder, *flags):
+        line = [sys.executable, "-m", "groundwell", "serve", "-d", folder, "--port", "0", *flags]
+        with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                url = process.stderr.readline().split()[-1]
+                threading.Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True).start()
+                yield url, process
+            finally:
+                process.terminate()
+                process.wait()
+
+    return served
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skips a test for want of a program, except in CI."""
+
+    def required(found, how):
+        if not found:
+            (pytest.fail if os.environ.get("CI_REQUIRE_ALL") else pytest.skip)(how)
+        return found
+
+    return required
+
+
+@pytest.fixture(scope="session")
 def command():
-    def run(*arguments, cwd=None, **environment):
+    def run(*arguments, cwd=None, typed=None, **environment):
         line = [sys.executable, "-m", "groundwell", *map(str, arguments)]
-        return subprocess.run(line, capture_output=True, encoding="utf-8", cwd=cwd, env=os.environ | environment)
+        return subprocess.run(
+            line, input=typed, capture_output=True, encoding="utf-8", cwd=cwd, env=os.environ | environment
+        )
 
     return run

@@ -9,13 +9,13 @@ from ..core.passages import Passage
 from ..core.patterns import tidy
 from ..core.records import Record
 from ..core.text.normal import width
-from .toolbox import RESULT_WIDTH, AsOf, Tool, Toolbox, Wording, offset_of
+from .toolbox import RESULT_WIDTH, AsOf, Tool, ToolArguments, Toolbox, Wording, offset_of
 
 # No page of text holds more passages than this.
 PAGE_PASSAGES = 300
 
 
-class FetchArguments(Record):
+class FetchArguments(ToolArguments):
     id: Wording
     """A passage's `id` from `search` or `ask`, or a `source` for the whole document."""
     cursor: str | None = None
@@ -37,10 +37,19 @@ def passage_by_id(box: Toolbox, wanted: str) -> Passage | None:
     return next((passage for passage in box.reader.passages(parts[1], int(parts[2]), 1) if passage.id == wanted), None)
 
 
+def passages_named(box: Toolbox, wanted: str, cursor: str | None) -> list[Passage]:
+    """One part of a document, or a passage and those around it."""
+    if passage := passage_by_id(box, wanted):
+        return box.reader.passages(passage.source, max(passage.ordinal - 1, 0), 4)
+    if found := list(_within_budget(box.reader.passages(tidy(wanted), offset_of(cursor), PAGE_PASSAGES))):
+        return found
+    raise UsageError(f"There is no passage or document {wanted}, or no more of it.")
+
+
 def fetch(box: Toolbox, arguments: FetchArguments) -> FetchResult:
     if passage := passage_by_id(box, arguments.id):
         metadata = _metadata(box, passage.source, page=passage.page, lines=passage.lines())
-        found = {"title": box.title_of(passage), "url": box.url_of(passage), "metadata": metadata}
+        found = {"title": box.title_of(passage), "url": box.url_of(passage.source, passage), "metadata": metadata}
         return FetchResult.model_validate(found | {"id": passage.id, "text": passage.shown})
     name = arguments.id if arguments.id in box.visible.permitted else tidy(arguments.id)
     tables = [view for view in box.catalog.views.values() if view.source == name]
@@ -58,7 +67,7 @@ def fetch(box: Toolbox, arguments: FetchArguments) -> FetchResult:
     return FetchResult(
         id=name,
         title=source.title if source else name,
-        url=box.visible.permitted[name].url,
+        url=box.url_of(name),
         text="\n\n".join([*_rendered(passages), *([] if more else listed)]),
         metadata=_metadata(box, name, tables=[view.name for view in tables] or None),
         next_cursor=str(start + len(passages)) if more else None,

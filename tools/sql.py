@@ -2,15 +2,15 @@
 
 from pydantic import Field
 
-from ..core.records import QueryResult, Record
+from ..core.records import QueryResult
 from ..core.store.guard import tables_read
 from ..core.text.voice import ENGLISH
-from .toolbox import RESULT_WIDTH, AsOf, Tool, Toolbox
+from .toolbox import RESULT_WIDTH, AsOf, Tool, ToolArguments, Toolbox
 
 DEFAULT_ROWS = 50
 
 
-class SqlArguments(Record):
+class SqlArguments(ToolArguments):
     query: str
     """One SELECT in DuckDB's dialect. Put column names in double quotes."""
     limit: int = Field(DEFAULT_ROWS, ge=1, le=1000)

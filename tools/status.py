@@ -6,10 +6,10 @@ from ..core.patterns import matches, matches_table, tidy
 from ..core.records import Record
 from ..core.text.normal import width
 from ..core.validity import in_force
-from .toolbox import RESULT_WIDTH, Tool, Toolbox, offset_of
+from .toolbox import RESULT_WIDTH, Tool, ToolArguments, Toolbox, offset_of
 
 
-class StatusArguments(Record):
+class StatusArguments(ToolArguments):
     cursor: str | None = None
 
 

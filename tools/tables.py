@@ -11,7 +11,7 @@ from ..core.store.views import TableView, quoted
 from ..core.text.normal import fold, width
 from ..core.text.terms import query_terms, terms
 from .catalog import Catalog
-from .toolbox import RESULT_WIDTH, Tool, Toolbox, offset_of
+from .toolbox import RESULT_WIDTH, Tool, ToolArguments, Toolbox, offset_of
 
 # A column with no more values than this lists them all, so that a filter can be spelled right.
 ALL_VALUES = 12
@@ -19,7 +19,7 @@ SAMPLES = 3
 SAMPLE_LENGTH = 60
 
 
-class TablesArguments(Record):
+class TablesArguments(ToolArguments):
     name: str | None = None
     """One table's name."""
     query: str | None = None

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Generic, TypeVar
+from urllib.parse import urlencode
 
-from pydantic import BeforeValidator, Field, StringConstraints, ValidationError
+from pydantic import BeforeValidator, Field, StringConstraints, ValidationError, model_validator
 
 from ..core.errors import UsageError
+from ..core.llm.chat import Chat
 from ..core.models.library import Models
 from ..core.passages import Passage
 from ..core.progress import Progress
-from ..core.records import Record
+from ..core.records import Record, Step
 from ..core.scope import Scope, Visible
 from ..core.settings import Settings, explain
 from ..core.store.reader import Reader
@@ -60,6 +62,12 @@ class Toolbox:
     progress: Progress
     memory: dict[object, Any]
     """For what is costly to learn of the tables. It is forgotten when they or the settings change."""
+    at: Callable[[date], "Toolbox"]
+    """The same caller's view on another day."""
+    on_step: Callable[[Step], None] = lambda step: None
+    page_url: str | None = None
+    chat: Chat | None = None
+    short_answers: bool = False
     reading: bool = False
     """Whether files are still being read for the first time."""
 
@@ -84,8 +92,13 @@ class Toolbox:
     def title_of(self, passage: Passage) -> str:
         return self.visible.texts[passage.source].title
 
-    def url_of(self, passage: Passage) -> str:
-        return self.visible.texts[passage.source].url + (f"#page={passage.page}" if passage.page else "")
+    def url_of(self, source: str, passage: Passage | None = None) -> str:
+        """A remote caller cannot open the server's files, and is sent to the page instead."""
+        url = self.visible.permitted[source].url
+        if self.page_url and not url.startswith(("http://", "https://")):
+            dated = {"as_of": self.scope.day} if self.scope.day != date.today() else {}
+            return f"{self.page_url}/#{urlencode({'source': passage.id if passage else source} | dated)}"
+        return url + (f"#page={passage.page}" if passage and passage.page else "")
 
     def edition_of(self, source: str) -> dict[str, Any]:
         """Its `version` and `effective_from`, where it has them."""
@@ -93,7 +106,17 @@ class Toolbox:
         return validity.model_dump(mode="json", include={"version", "effective_from"}) if validity else {}
 
 
-Arguments = TypeVar("Arguments", bound=Record)
+class ToolArguments(Record):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: object) -> object:
+        """A null stands for an argument left out."""
+        return (
+            {key: value for key, value in given.items() if value is not None} if isinstance(given, Mapping) else given
+        )
+
+
+Arguments = TypeVar("Arguments", bound=ToolArguments)
 Result = TypeVar("Result", bound=Record)
 
 
@@ -110,9 +133,8 @@ class Tool(Generic[Arguments, Result]):
     """Whether it uses vectors, and so is worth a short wait for them."""
 
     def parse(self, given: Mapping[str, Any]) -> Arguments:
-        """A null stands for an argument left out."""
         try:
-            return self.arguments.model_validate({key: value for key, value in given.items() if value is not None})
+            return self.arguments.model_validate(given)
         except ValidationError as error:
             raise UsageError(f"Wrong argument for {self.name}: {explain(error)}.") from None
 

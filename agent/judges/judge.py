@@ -39,6 +39,8 @@ class Claim:
     supports: Sequence[Support]
     label: str = ""
     """Put before the text. Code writes it, to say what a quote or a figure is."""
+    written: bool = False
+    """Whether a model wrote the text. Otherwise code copied it from the evidence."""
 
 
 class Judge(Protocol):
@@ -52,6 +54,12 @@ class Judge(Protocol):
 
     def compose(self, faults: Sequence[str]) -> Sequence[Claim]:
         """The answer. `faults` are what the check found in the last one."""
+
+    def doubts(self, claims: Sequence[Claim]) -> Mapping[int, str]:
+        """Of claims that code has passed, the places of those that are unsupported or useless, with the reasons."""
+
+    def out_of(self, rounds: int) -> str | None:
+        """The budget that is spent after so many rounds, if any is: hops, tokens or time."""
 
     def missing(self) -> str:
         """For a decline: what was lacking, and where the nearest sources are."""

@@ -1,26 +1,32 @@
 """The judge that needs no LLM. It quotes documents, and computes over tables with the planner's SQL."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 
+from ...core.errors import UsageError
+from ...core.passages import Passage
 from ...core.records import QueryResult, Route
 from ...core.text.normal import one_line
+from ...core.text.sentences import Span
 from ...tools.search.cascade import Retrieval
 from ...tools.toolbox import Toolbox
-from ..inquiry import Action, Finding, Inquiry, Search, Sql
+from ..inquiry import Action, Finding, Inquiry, Search, Sql, Surveyed
 from ..planner import Planned, Planner, Unclear
+from ..survey import survey_of
 from . import records, results, rules, smalltalk
 from .followup import completed
 from .judge import Claim, Decision, Grade, Support
 from .quoting import Quote, choose_quotes
+from .short import short_answer
 from .support import Assessment, assess
 
 Findings = Mapping[Action, Finding]
 
-# The fitted weights are shifted so that this is the point of decision.
-CONFIDENT = 0.5
 # A question that asks for a computation over a table needs this much from a document instead.
 CONFIDENT_DESPITE_TABLES = 0.85
 STATES_FOLLOWED = 5
+# MCP clients give up on a call at about a minute.
+MAX_SECONDS = 45
 
 
 def _planner(box: Toolbox) -> Planner:
@@ -32,11 +38,12 @@ def _planner(box: Toolbox) -> Planner:
 
 
 class LocalJudge:
-    """Tries in turn: a query that explains the whole question, a named record with its rule, and the documents."""
+    """Tries in turn: a query that explains the whole question, a survey, a record with its rule, and the documents."""
 
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry, self._box, self._voice = inquiry, inquiry.box, inquiry.voice
         self._question = inquiry.question
+        self._deadline = time.monotonic() + MAX_SECONDS
         self._grade: Callable[[Findings], Grade] = self._grade_passages
         self._claims: list[Claim] = []
         self._fallback: list[Claim] = []
@@ -47,7 +54,7 @@ class LocalJudge:
         self._assessment: Assessment | None = None
 
     def decide(self) -> Decision:
-        if reply := self._reply():
+        if reply := smalltalk.reply_to(self._question, self._inquiry):
             return Decision("none", "small talk or arithmetic", reply=reply)
         box = self._box
         self._question = completed(box, self._question, self._inquiry.history)
@@ -56,6 +63,9 @@ class LocalJudge:
         if isinstance(self._reading, Planned):
             self._grade = self._grade_computation
             return Decision("tables", self._reading.restatement, [Sql(self._reading.sql)])
+        if survey := survey_of(box, self._question):
+            self._grade = self._grade_survey
+            return Decision("documents", f"it asks about {len(survey.sources)} sources", [survey])
         if box.catalog.views and box.reader.passage_count:
             self._selections = records.selections(box.catalog, self._question)
         if self._selections:
@@ -66,10 +76,20 @@ class LocalJudge:
         return Decision(route, "no table explains the whole question", [Search(self._question)])
 
     def grade(self, findings: Findings) -> Grade:
+        for finding in findings.values():
+            if isinstance(finding, UsageError):
+                raise finding
         return self._grade(findings)
 
     def compose(self, faults: Sequence[str]) -> Sequence[Claim]:
         return self._claims
+
+    def doubts(self, claims: Sequence[Claim]) -> Mapping[int, str]:
+        """Its claims are copies of their evidence, whose use was judged when it was graded."""
+        return {}
+
+    def out_of(self, rounds: int) -> str | None:
+        return "time" if time.monotonic() > self._deadline else None
 
     def missing(self) -> str:
         say, listed = self._voice.say, self._voice.listed
@@ -87,13 +107,6 @@ class LocalJudge:
             parts.append(say("lacking", words=listed(say("quoted", text=word) for word in lacking)))
         return " ".join([*parts, *([say("nearest", sources=listed(self._nearest))] if self._nearest else [])])
 
-    def _reply(self) -> str | None:
-        if asked := smalltalk.arithmetic(self._question):
-            return self._voice.say("by_zero") if asked[1] is None else f"{asked[0]} = {results.number(asked[1])}"
-        kind = smalltalk.kind_of_talk(self._question)
-        documents = sum(bool(source.passages) for source in self._box.reader.sources.values())
-        return kind and self._voice.say(kind, documents=documents, tables=len(self._box.catalog.views))
-
     def _to_documents(self, why: str) -> Grade:
         self._grade = self._grade_passages
         return Grade(False, why, [Search(self._question)])
@@ -106,6 +119,15 @@ class LocalJudge:
             return self._to_documents("the query found no value")
         self._claims = [self._stating(result, self._reading.restatement)]
         return Grade(True, "the query explains the whole question")
+
+    def _grade_survey(self, findings: Findings) -> Grade:
+        (found,) = findings.values()
+        assert isinstance(found, Surveyed)
+        self._claims = [
+            self._excerpting(each.passage, each.span, self._voice.say("colon", label=self._box.title_of(each.passage)))
+            for each in found.excerpts
+        ]
+        return Grade(True, "each source is quoted")
 
     def _grade_records(self, findings: Findings) -> Grade:
         found = [
@@ -129,13 +151,14 @@ class LocalJudge:
         if not rule:
             return self._to_documents("no rule for the record's state speaks to the question")
         state, say = rule.state, self._voice.say
-        self._claims = [
+        claims = [
             self._stating(state.rows, say("record", table=state.selection.table)),
             self._quoting(rule.quote, say("rule", state=state.value)),
         ]
         if not state.stately:
-            self._fallback = self._claims
+            self._fallback = claims
             return self._to_documents(f"{state.column} is no state, so the documents may answer more directly")
+        self._claims = claims
         return Grade(True, f"{state.column} is {state.value}, and {rule.quote.candidate.passage.source} has its rule")
 
     def _grade_passages(self, findings: Findings) -> Grade:
@@ -155,8 +178,11 @@ class LocalJudge:
         if assessment.absent_names:
             return Grade(False, f"the best sources do not name {', '.join(assessment.absent_names)}")
         computes = isinstance(self._reading, Planned) or bool(self._reading and self._reading.computes)
-        self._claims = [self._quoting(quote, self._label(quote, quotes)) for quote in quotes]
-        enough = assessment.confidence >= (CONFIDENT_DESPITE_TABLES if computes else CONFIDENT)
+        needed = self._box.settings.search.confidence
+        if enough := assessment.confidence >= (max(needed, CONFIDENT_DESPITE_TABLES) if computes else needed):
+            self._claims = [self._quoting(quote, self._label(quote, quotes)) for quote in quotes]
+            if self._box.short_answers:
+                self._claims[:0] = short_answer(self._inquiry, self._question, found, quotes)
         return Grade(enough, f"confidence {assessment.confidence:.2f} in {len(quotes)} quotes")
 
     def _label(self, quote: Quote, quotes: Sequence[Quote]) -> str:
@@ -167,9 +193,13 @@ class LocalJudge:
         return self._voice.say("linked", name=name) if name and name not in quote.text else ""
 
     def _quoting(self, quote: Quote, label: str) -> Claim:
-        rows = quote.text.split("\n") if quote.candidate.passage.header else [quote.text]
+        return self._excerpting(quote.candidate.passage, quote.span, label)
+
+    def _excerpting(self, passage: Passage, span: Span, label: str) -> Claim:
+        quote = passage.text[slice(*span)]
+        rows = quote.split("\n") if passage.header else [quote]
         text = self._voice.say("quoted", text="; ".join(one_line(row) for row in rows if row.strip()))
-        return Claim(text, [Support(quote.candidate.passage.id, quote.text)], label)
+        return Claim(text, [Support(passage.id, quote)], label)
 
     def _stating(self, result: QueryResult, what: str) -> Claim:
         label = self._voice.say("colon", label=what.rstrip(".。"))

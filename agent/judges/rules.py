@@ -10,9 +10,9 @@ from ...tools.search.query import rewrite
 from ...tools.search.rerank import read_windows
 from ...tools.search.windows import joinable, sentences_of
 from ...tools.toolbox import Toolbox
+from ...tools.wording import meaning_held
 from .quoting import Quote
 from .records import State
-from .support import meaning_held
 
 PASSAGES_READ = 6
 # The share of a question that a record and its rule must speak to: for a column of states, for another column when the

@@ -8,6 +8,8 @@ from fractions import Fraction
 
 from ...core.text.normal import fold
 from ...core.text.words import alternatives, table
+from ..inquiry import Inquiry
+from .results import number
 
 # The first that a message holds decides the reply.
 _KINDS = ("help", "thanks", "farewell", "greeting", "agreement")
@@ -19,6 +21,18 @@ _OPERATIONS: dict[type[ast.operator], Callable[[Fraction, Fraction], Fraction]] 
 }
 MAX_LENGTH = 200
 MAX_POWER_BITS = 1000
+
+
+def reply_to(message: str, inquiry: Inquiry) -> str | None:
+    if asked := arithmetic(message):
+        return inquiry.voice.say("by_zero") if asked[1] is None else f"{asked[0]} = {number(asked[1])}"
+    kind = kind_of_talk(message)
+    return kind and stock_reply(kind, inquiry)
+
+
+def stock_reply(kind: str, inquiry: Inquiry) -> str:
+    documents = sum(bool(source.passages) for source in inquiry.box.reader.sources.values())
+    return inquiry.voice.say(kind, documents=documents, tables=len(inquiry.box.catalog.views))
 
 
 def kind_of_talk(message: str) -> str | None:

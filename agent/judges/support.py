@@ -16,12 +16,10 @@ from ...tools.search.rerank import NOISE, pairing
 from ...tools.search.weights import Features, probability
 from ...tools.search.windows import context_terms
 from ...tools.toolbox import Toolbox
+from ...tools.wording import meaning_held
 from .named import absent_names
 from .quoting import NAMED, Quote
 
-# Between single words, the default embedder's cosine for unrelated ones, and for translations and synonyms.
-UNRELATED, SYNONYMOUS = 0.45, 0.85
-MAX_WORDS_COMPARED = 70
 # Between a question and a window on its subject. It stands in when there is no embedder.
 TYPICAL_COSINE = 0.55
 
@@ -73,20 +71,6 @@ def assess(box: Toolbox, found: Retrieval, quotes: Sequence[Quote]) -> Assessmen
     kind = pairing(query, first.candidate)
     absent = absent_names(box, query, [quote.candidate for quote in quotes])
     return Assessment(probability(f"answer-{kind}", features), kind, features, absent, [w.text for w in gaps[:3]])
-
-
-def meaning_held(box: Toolbox, query: Query, terms: frozenset[str], texts: Sequence[str]) -> dict[Word, float]:
-    """How far the texts hold each of the query's words, as itself or as a synonym or translation."""
-    held = {word: query.held(word, terms) for word in query.words}
-    lacking = [word for word in query.words if held[word] < 1 and not any(map(str.isdigit, word.text))]
-    offered = [word.text for word in content_words(" ".join(texts)) if word.text.isalpha()][:MAX_WORDS_COMPARED]
-    if lacking and offered:
-        vectors = box.models.embed_words([*(word.text for word in lacking), *offered])
-        if vectors is not None:
-            nearest = (vectors[: len(lacking)] @ vectors[len(lacking) :].T).max(axis=1)
-            for word, cosine in zip(lacking, nearest, strict=True):
-                held[word] = max(held[word], min(1, (float(cosine) - UNRELATED) / (SYNONYMOUS - UNRELATED)))
-    return held
 
 
 def _chain_logit(box: Toolbox, query: Query, quotes: Sequence[Quote]) -> float:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..progress import Progress, silent
 from ..settings import ModelSettings
 from . import cache
 from .card import Kind
+from .reader import FidReader
 from .runtimes import OnnxRuntime, Runtime, TorchRuntime, Vectors, has_gpu
 
 # About 30 MB of word vectors, and the scores of the last hundred or so questions.
@@ -80,6 +82,11 @@ class Models:
             with self._lock:
                 self._scores.update({(name, query, text): known[text] for text in new})
         return [known[text] for text in texts]
+
+    @cached_property
+    def reader(self) -> FidReader:
+        self._progress(f"Loading {self.settings.reader}", 0, None)
+        return FidReader(self.settings.reader)
 
     def _ready(self, kind: Kind, name: str) -> Runtime | None:
         future = self._runtime(kind, name)

@@ -1,6 +1,7 @@
 """Reading passages. A Reader is one version of the store as one Scope sees it: nothing else can come out of it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal
 
 from ..errors import UsageError
@@ -17,12 +18,16 @@ class Reader:
         self._store, self._manifest = store, manifest
         self.sources = sources
         self._names = {source.key: name for name, source in sources.items() if source.passages}
-        hidden = [s.key for s in manifest.sources.values() if s.passages and s.key not in self._names]
-        if len(hidden) > len(self._names):
-            self._filter: str | None = rows.among("key", self._names)
-        else:
-            self._filter = f"NOT {rows.among('key', hidden)}" if hidden else None
         self.passage_count = sum(source.passages for source in sources.values())
+
+    @cached_property
+    def _filter(self) -> str | None:
+        """Lists the visible sources or the hidden ones, whichever are fewer."""
+        everything = self._manifest.sources
+        if 2 * len(self.sources) < len(everything):
+            return rows.among("key", self._names)
+        hidden = [source.key for name, source in everything.items() if source.passages and name not in self.sources]
+        return f"NOT {rows.among('key', hidden)}" if hidden else None
 
     def within(self, names: Iterable[str]) -> "Reader":
         return Reader(self._store, self._manifest, {name: self.sources[name] for name in names if name in self.sources})
@@ -73,6 +78,17 @@ class Reader:
         stop = found.passages if count is None else min(start + count, found.passages)
         run = self._where(f"uid >= {rows.uid_of(found.key, start)} AND uid < {rows.uid_of(found.key, stop)}")
         return [run[uid] for uid in sorted(run)]
+
+    def sample(self, count: int) -> list[Passage]:
+        """Passages spread evenly over the collection, or all if there are no more than `count`."""
+        step, place, uids = max(1.0, self.passage_count / count), 0.0, []
+        for _, source in sorted(self.sources.items()):
+            while place < source.passages:
+                uids.append(rows.uid_of(source.key, int(place)))
+                place += step
+            place -= source.passages
+        found = self._where(rows.among("uid", uids))
+        return [found[uid] for uid in uids]
 
     def unembedded(self, sources: Collection[str]) -> list[Passage]:
         keys = rows.among("key", [self.sources[name].key for name in sources])

@@ -1,4 +1,4 @@
-"""The word lists of words.toml."""
+"""The word lists of words.toml and numbers.toml."""
 
 import tomllib
 from functools import cache
@@ -7,8 +7,8 @@ from typing import Any
 
 
 @cache
-def _lists() -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
+def _lists(file: str = "words.toml") -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / file).read_text(encoding="utf-8"))
 
 
 @cache
@@ -25,3 +25,9 @@ def alternatives(name: str) -> str:
 def table(name: str) -> dict[str, list[str]]:
     """A table of meanings, each with the ways to say it."""
     return dict(_lists()[name])
+
+
+@cache
+def values(name: str) -> dict[str, int]:
+    """A table of words, each with the number that it stands for."""
+    return dict(_lists("numbers.toml")[name])

@@ -1,7 +1,9 @@
 """Results as people read them in a terminal."""
 
 import re
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import singledispatch
 
 from rich import box
@@ -11,10 +13,14 @@ from rich.table import Table
 from rich.text import Text
 
 from ...core.records import Answer, Cell, Citation, QueryResult, Record, Step
+from ...core.state.log import LogResult
+from ...core.state.tokens import TokenList
+from ...tools.explore import ExploreResult
 from ...tools.fetch import FetchResult
 from ...tools.search.tool import Hit, SearchResult
 from ...tools.status import StatusResult
 from ...tools.tables import ColumnInfo, TablesResult
+from ...tools.verify import VerifyResult
 
 _TABLE = re.compile(r"\| .* \|\n\| ---.*(?:\n\| .* \|)+")
 # Output that is piped is not wrapped, so that it can be searched.
@@ -24,6 +30,20 @@ UNWRAPPED = 10_000
 def harmless(text: str) -> str:
     """Without the control characters by which a document could drive the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def complain(error: Exception) -> None:
+    print(f"groundwell: {harmless(str(error))}", file=sys.stderr)
+
+
+def questions() -> Iterator[str]:
+    """What the user types, until they leave."""
+    with suppress(ImportError):
+        import readline  # noqa: F401  (importing it gives `input` line editing)
+    with suppress(EOFError, KeyboardInterrupt):
+        while (line := input("\n> " if sys.stdin.isatty() else "").strip()) not in ("/quit", "/exit"):
+            if line:
+                yield line
 
 
 def _console() -> Console:
@@ -86,7 +106,8 @@ def _answer(answer: Answer) -> None:
 
 def show_steps(steps: Sequence[Step]) -> None:
     _line()
-    _table(["step", "ms", "detail"], [(step.kind, step.ms, step.detail) for step in steps])
+    columns = ["kind", "ms", *(["tokens"] if any(step.tokens for step in steps) else []), "detail"]
+    _table(["step", *columns[1:]], [[getattr(step, column) for column in columns] for step in steps])
 
 
 @show.register
@@ -152,3 +173,52 @@ def _status(result: StatusResult) -> None:
         for remark in remarks:
             _line(f"{remark.source}: {remark.reason}", indent=2)
     _more(result.next_cursor)
+
+
+@show.register
+def _verify(result: VerifyResult) -> None:
+    for verdict in result.verdicts:
+        _line(f"Supported. {verdict.reason}" if verdict.supported else f"Not supported. {verdict.reason}")
+
+
+@show.register
+def _explore(result: ExploreResult) -> None:
+    for topic in result.topics or []:
+        _line(f"{', '.join(topic.names)}  ({topic.sources} sources)", "bold cyan")
+        for mention in topic.passages:
+            _line(f"{mention.source}: {mention.text}", indent=4)
+        _line()
+    if result.neighbours:
+        _line(
+            "Mentioned with " + ", ".join(f"{each.name} ({each.passages})" for each in result.neighbours) + "\n", "cyan"
+        )
+    for mention in result.sources or []:
+        _line(f"{mention.source}: {mention.text}")
+    for note in result.notes or []:
+        _line(note, "yellow")
+
+
+@show.register
+def _tokens(result: TokenList) -> None:
+    rows = [(each.id, each.name, "everything" if each.owner else "as that user", each.made) for each in result.tokens]
+    _table(["id", "user", "sees", "made"], rows)
+
+
+@show.register
+def _log(result: LogResult) -> None:
+    rows = [
+        (
+            e.at[:19].replace("T", " "),
+            e.user or "owner",
+            f"{e.door} {e.tool}",
+            e.status,
+            e.ms,
+            " ".join(e.asked.split()),
+        )
+        for e in reversed(result.entries)
+    ]
+    _table(["UTC", "user", "call", "outcome", "ms", "asked"], rows)
+    if result.declined:
+        _line("\nMost often declined", "bold")
+        _table(["times", "question"], [(each.times, each.question) for each in result.declined])
+    _line("\n--json adds each call's answer, sources, SQL and steps.", "dim")

@@ -24,7 +24,11 @@ def progress_bars() -> Iterator[Progress]:
 
     def report(stage: str, done: int, total: int | None) -> None:
         nonlocal last_line
-        if total is None and not done:
+        if total == 0:
+            # All is done, and the terminal is wanted for something else.
+            if stages:
+                display.stop()
+        elif total is None and not done:
             # A download draws bars of its own, which must not be drawn over.
             if stages:
                 display.stop()

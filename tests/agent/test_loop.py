@@ -1,14 +1,16 @@
 """The loop's control flow, under a scripted judge."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from groundwell.agent.inquiry import Inquiry, Search, Sql
 from groundwell.agent.judges.judge import Claim, Decision, Grade, Support
-from groundwell.agent.loop import MAX_ROUNDS, Loop
+from groundwell.agent.loop import Loop
 
 COUNT = "SELECT count(*) FROM orders"
+MAX_ROUNDS = 4
 
 
 class Scripted:
@@ -23,7 +25,13 @@ class Scripted:
 
     def compose(self, faults):
         self.faults.append(list(faults))
-        return self.drafts.pop(0)
+        return [replace(claim, written=True) for claim in self.drafts.pop(0)] if self.drafts else []
+
+    def doubts(self, claims):
+        return {}
+
+    def out_of(self, rounds):
+        return "hops" if rounds >= MAX_ROUNDS else None
 
     def missing(self):
         return "Nothing."
@@ -75,5 +83,6 @@ def test_what_cannot_be_repaired_is_dropped(run):
 def test_leads_are_followed_a_bounded_number_of_times_and_never_twice(run):
     endless = run(Scripted(leads=(Sql(f"SELECT {n}") for n in range(99))))
     assert [step.kind for step in endless.steps].count("grade") == MAX_ROUNDS
+    assert "limit of hops" in endless.text
     repeated = run(Scripted(leads=iter([Sql(COUNT)])))
-    assert [step.kind for step in repeated.steps] == ["decide", "search", "sql", "grade", "decline"]
+    assert [step.kind for step in repeated.steps] == ["decide", "search", "sql", "grade", "compose", "check", "decline"]

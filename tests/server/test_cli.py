@@ -12,6 +12,13 @@ def test_an_answer_shows_its_sources_and_steps(command, shop, shop_folder):
         assert part in run.stdout
 
 
+def test_chat_holds_a_conversation(command, shop, shop_folder):
+    run = command(
+        "chat", cwd=shop_folder, typed="What hygiene rating did the Bath shop get?\n\nand York?\n/quit\nhello"
+    )
+    assert (run.returncode, "york" in run.stdout.rpartition("[1] ")[2], "Hello" in run.stdout) == (0, True, False)
+
+
 def test_a_decline_has_its_own_exit_status(command, shop, shop_folder):
     run = command("ask", "Do we have a pension scheme?", "-d", shop_folder, "--json")
     assert (run.returncode, json.loads(run.stdout)["status"]) == (3, "declined")
@@ -27,6 +34,9 @@ def test_a_decline_has_its_own_exit_status(command, shop, shop_folder):
         (["sql", "SELECT DISTINCT shop FROM orders", "--as", "imogen", "--json"], '"rows":[["Bath"]]'),
         (["status"], "only `as_of` reaches it"),
         (["index"], "passages"),
+        (["sql", "SELECT '@x' AS a, -1 AS b", "--csv"], "a,b\n'@x,-1"),
+        (["explore"], "sources)"),
+        (["verify", "Gift wrapping is £2.", "policies/shipping.md"], "Supported."),
     ],
 )
 def test_each_command_prints_its_result(command, shop, shop_folder, arguments, shown):

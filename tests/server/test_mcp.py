@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-TOOLS = ["ask", "search", "fetch", "tables", "sql", "status"]
+TOOLS = ["ask", "search", "fetch", "tables", "sql", "verify", "explore", "status"]
 QUESTION = "How long does an approved refund take?"
 
 
@@ -57,6 +57,15 @@ def test_documents_are_resources_under_the_callers_rules(shop, shop_folder):
             await client.read_resource("groundwell://source/hr/pay-review.md")
 
     session(shop_folder, use, "--as", "imogen")
+
+
+def test_a_prompt_teaches_the_method(shop, shop_folder):
+    async def use(client):
+        (prompt,) = (await client.list_prompts()).prompts
+        (message,) = (await client.get_prompt(prompt.name, {"question": QUESTION})).messages
+        assert all(part in message.content.text for part in (QUESTION, "`search`", "`sql`", "`verify`", "decline"))
+
+    session(shop_folder, use)
 
 
 def test_a_server_indexes_behind_and_follows_edits(write, models):

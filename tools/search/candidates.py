@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -88,23 +89,31 @@ def gather(reader: Reader, models: Models, query: Query, limit: int, *, rrf: boo
     def candidate(passage: Passage) -> Candidate:
         return pool.setdefault(passage.id, Candidate(passage))
 
-    by_terms = reader.by_terms(query.terms, max(KEYWORD_CANDIDATES, 2 * limit))
+    keys = {*query.units, *(first + second for first, second in pairwise(query.units))}
+    with ThreadPoolExecutor(1) as aside:
+        nearest = aside.submit(_nearest, reader, models, query.text, max(VECTOR_CANDIDATES, 2 * limit))
+        by_terms = reader.by_terms(query.terms, max(KEYWORD_CANDIDATES, 2 * limit))
+        by_names = reader.by_names("anchors", keys, query.terms, NAME_CANDIDATES)
     for passage, score in by_terms:
         candidate(passage).keywords = score / (by_terms[0][1] or 1)
-    if reader.has_vectors and (vectors := models.embed_words([query.text])) is not None:
-        reader.require_embedder(models.embedder)
-        by_vector = reader.by_vector(vectors[0], max(VECTOR_CANDIDATES, 2 * limit))
+    if by_vector := nearest.result():
         floor = by_vector[-1][2] if len(by_vector) >= VECTOR_CANDIDATES else UNRELATED_COSINE
         for passage, span, cosine in reversed(by_vector):
             near = candidate(passage)
             near.cosine, near.nearness, near.nearest = cosine, max(cosine - floor, 0), span
     query = query.weighed([each.passage for each in pool.values()])
-    keys = {*query.units, *(first + second for first, second in pairwise(query.units))}
-    for passage in reader.by_names("anchors", keys, query.terms, NAME_CANDIDATES):
+    for passage in by_names:
         candidate(passage)
     _mark_named(list(pool.values()), query)
     (_fuse_by_rank if rrf else _fuse_by_score)(list(pool.values()), query)
     return query, _folded(sorted(pool.values(), key=lambda each: (-each.fused, each.passage.id)))
+
+
+def _nearest(reader: Reader, models: Models, text: str, limit: int) -> list[tuple[Passage, Span, float]]:
+    if not reader.has_vectors or (vectors := models.embed_words([text])) is None:
+        return []
+    reader.require_embedder(models.embedder)
+    return reader.by_vector(vectors[0], limit)
 
 
 def _mark_named(candidates: list[Candidate], query: Query) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -102,9 +103,12 @@ def leads(reader: Reader, query: Query, candidates: Sequence[Candidate], pool: d
     asked = "".join(query.units)
     keys = {key for origin in origins for key in (*origin.names, *origin.own) if key not in asked}
     linked = reader.within(link for origin in origins for link in origin.passage.links)
+    with ThreadPoolExecutor(1) as aside:
+        mentioning = aside.submit(reader.by_names, "mentions", keys, wanted, NEIGHBOURS)
+        about = reader.by_names("anchors", set().union(*(origin.keys for origin in origins)), wanted, NEIGHBOURS)
     found = [
-        *reader.by_names("anchors", set().union(*(origin.keys for origin in origins)), wanted, NEIGHBOURS),
-        *reader.by_names("mentions", keys, wanted, NEIGHBOURS),
+        *about,
+        *mentioning.result(),
         *(passage for passage, _ in linked.by_terms(wanted, NEIGHBOURS)),
         *(passage for source in list(linked.sources)[:3] for passage in linked.passages(source, 0, 1)),
         *(each.passage for each in pool.values() if each.rerank is not None),

@@ -51,7 +51,15 @@ class Query:
         return own if own == 1 else max([own, *(_held(other, terms) for other in self.spellings.get(word, ()))])
 
     def coverage(self, terms: Collection[str], words: Iterable[Word] | None = None) -> float:
-        return sum(self.weights[word] * self.held(word, terms) for word in (self.words if words is None else words))
+        shares = self._shares.get(terms := frozenset(terms))
+        if shares is None:
+            shares = self._shares[terms] = {w.terms: weight * self.held(w, terms) for w, weight in self.weights.items()}
+        return sum(shares.values() if words is None else [shares[word.terms] for word in words])
+
+    @cached_property
+    def _shares(self) -> dict[frozenset[str], dict[tuple[str, ...], float]]:
+        """Hops weigh one passage against several parts of the query."""
+        return {}
 
     def unmatched(self, terms: Collection[str]) -> list[Word]:
         return [word for word in self.words if self.held(word, terms) < LOOSE_CREDIT]

@@ -6,14 +6,14 @@ from ...core.errors import UsageError
 from ...core.patterns import matches
 from ...core.records import Record
 from ...core.text.names import CODE
-from ..toolbox import AsOf, Tool, Toolbox, Wording
+from ..toolbox import AsOf, Tool, ToolArguments, Toolbox, Wording
 from .candidates import Candidate
 from .cascade import retrieve
 
 MAX_COPIES_SHOWN = 5
 
 
-class SearchArguments(Record):
+class SearchArguments(ToolArguments):
     query: Wording
     """A whole question works best. English or Chinese, whatever the documents' language."""
     limit: int = Field(5, ge=1, le=50)
@@ -75,7 +75,7 @@ def hit_of(box: Toolbox, candidate: Candidate) -> Hit:
     return Hit(
         id=passage.id,
         title=box.title_of(passage),
-        url=box.url_of(passage),
+        url=box.url_of(passage.source, passage),
         source=passage.source,
         page=passage.page,
         lines=passage.lines(),

@@ -1,0 +1,37 @@
+"""Anthropic's Messages API. All its models call tools, so none is sent a schema for its reply."""
+
+from typing import Any
+
+import anthropic
+from llama_index.llms.anthropic import Anthropic
+
+from ..settings import LlmSettings
+from .provider import Provider, Request, Response, exchange, key_for
+
+ADDRESS = "https://api.anthropic.com"
+
+
+class _Model(Anthropic):  # type: ignore[misc]
+    @property
+    def _model_kwargs(self) -> dict[str, Any]:
+        """Without a temperature, which the newer models refuse."""
+        return {"model": self.model, "max_tokens": self.max_tokens}
+
+
+def connect(name: str, settings: LlmSettings) -> Provider:
+    key, address = key_for(settings, "ANTHROPIC_API_KEY"), settings.url or ADDRESS
+    llm = _Model(model=name, api_key=key, base_url=address, max_tokens=settings.reply_tokens, max_retries=0)
+    # The key's header would follow a redirect to another host.
+    llm._client = llm._client.with_options(http_client=anthropic.DefaultHttpxClient(follow_redirects=False))
+
+    def send(request: Request) -> Response:
+        options: dict[str, Any] = {"timeout": request.seconds}
+        if request.tools:
+            options["tool_choice"] = {"type": "any" if request.forced else "auto"}
+            options["tools"] = [
+                {"name": tool["name"], "description": tool["description"], "input_schema": tool["parameters"]}
+                for tool in request.tools
+            ]
+        return exchange(llm, request, lambda raw: raw["usage"].input_tokens + raw["usage"].output_tokens, **options)
+
+    return send

@@ -1,0 +1,1 @@
+"""What is kept apart from the index, since no source could rebuild it: tokens and the query log."""

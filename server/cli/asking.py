@@ -1,0 +1,178 @@
+"""The commands that are views of a tool."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ...agent.ask import ASK, TOOLS
+from ...core.errors import GroundwellError, UsageError
+from ...core.records import Answer
+from ...core.settings import Choices
+from ..spreadsheet import EXPORT, as_csv
+from . import display
+from .options import (
+    DECLINED,
+    HERE,
+    AsOf,
+    Config,
+    Cursor,
+    Folder,
+    Json,
+    Llm,
+    LlmUrl,
+    Reader,
+    Steps,
+    StorePlace,
+    User,
+    emit,
+    opened,
+    write,
+)  # fmt: skip
+
+app = typer.Typer()
+
+
+@app.command()
+def ask(
+    question: str, steps: Steps = False,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None,
+    as_json: Json = False, user: User = None, as_of: AsOf = None,
+    llm: Llm = None, llm_url: LlmUrl = None, reader: Reader = None,
+) -> None:  # fmt: skip
+    """Answer a question, or decline with exit status 3."""
+    choices = Choices(llm, llm_url, reader)
+    answer: Answer = _call("ask", folder, store, config, user, as_json, choices, question=question, as_of=as_of)
+    if steps and not as_json:
+        display.show_steps(answer.steps)
+    if answer.status == "declined":
+        raise typer.Exit(DECLINED)
+
+
+@app.command()
+def chat(
+    steps: Steps = False,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None, user: User = None, as_of: AsOf = None,
+    llm: Llm = None, llm_url: LlmUrl = None, reader: Reader = None,
+) -> None:  # fmt: skip
+    """Hold a conversation. /new starts another; /quit or Ctrl-D ends it."""
+    history: list[dict[str, str]] = []
+    with opened(folder, store, config, Choices(llm, llm_url, reader)) as service:
+        service.check_user(user)
+        for question in display.questions():
+            if question == "/new":
+                history.clear()
+                continue
+            try:
+                answer = service.call(
+                    ASK, {"question": question, "as_of": as_of, "history": history[-40:]}, user, "cli"
+                )
+            except GroundwellError as error:
+                display.complain(error)
+                continue
+            finally:
+                service.progress("Done", 0, 0)
+            display.show(answer)
+            if steps:
+                display.show_steps(answer.steps)
+            history += [{"role": "user", "content": question}, {"role": "assistant", "content": answer.text}]
+
+
+@app.command()
+def search(
+    query: str,
+    limit: Annotated[int | None, typer.Option(help="How many passages: 5, or up to 50.")] = None,
+    source: Annotated[str | None, typer.Option(help="Only files that match this glob.")] = None,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None,
+    as_json: Json = False, user: User = None, as_of: AsOf = None,
+) -> None:  # fmt: skip
+    """Find the passages that bear on a query."""
+    _call("search", folder, store, config, user, as_json, query=query, limit=limit, source=source, as_of=as_of)
+
+
+@app.command()
+def fetch(
+    id: str, cursor: Cursor = None,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None,
+    as_json: Json = False, user: User = None, as_of: AsOf = None,
+) -> None:  # fmt: skip
+    """Print a passage by its id, or a document by its path."""
+    _call("fetch", folder, store, config, user, as_json, id=id, cursor=cursor, as_of=as_of)
+
+
+@app.command()
+def tables(
+    name: Annotated[str | None, typer.Argument()] = None,
+    query: Annotated[str | None, typer.Option(help="Only the tables that bear on these words.")] = None,
+    cursor: Cursor = None,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None, as_json: Json = False, user: User = None,
+) -> None:  # fmt: skip
+    """List the tables, with their columns, values and keys."""
+    _call("tables", folder, store, config, user, as_json, name=name, query=query, cursor=cursor)
+
+
+@app.command()
+def sql(
+    query: str,
+    limit: Annotated[int | None, typer.Option(help="How many rows: 50, or up to 1,000.")] = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print every row, as CSV.")] = False,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None,
+    as_json: Json = False, user: User = None, as_of: AsOf = None,
+) -> None:  # fmt: skip
+    """Run one read-only DuckDB query over the tables."""
+    if not csv:
+        _call("sql", folder, store, config, user, as_json, query=query, limit=limit, as_of=as_of)
+        return
+    if as_json or limit:
+        raise UsageError("--csv goes with neither --json nor --limit. For fewer rows, put LIMIT in the query.")
+    with opened(folder, store, config) as service:
+        result = service.call(EXPORT, {"query": query, "as_of": as_of}, user, "cli")
+    write(as_csv(result))
+    if result.truncated:
+        raise GroundwellError(
+            f"Only {len(result.rows):,} of {result.total_rows:,} rows were written. Export it in parts."
+        )
+
+
+@app.command()
+def verify(
+    text: Annotated[str, typer.Argument(help="The claim.")],
+    id: Annotated[str, typer.Argument(help="The passage's id, or the path of a document or table.")],
+    quote: Annotated[str | None, typer.Option(help="The source's words or, for a table, the SQL.")] = None,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None,
+    as_json: Json = False, user: User = None, as_of: AsOf = None, llm: Llm = None, llm_url: LlmUrl = None,
+) -> None:  # fmt: skip
+    """Check a claim against a source. The exit status is 3 if it is not supported."""
+    claims = [{"text": text, "id": id, "quote": quote}]
+    result = _call("verify", folder, store, config, user, as_json, Choices(llm, llm_url), claims=claims, as_of=as_of)
+    if not result.verdicts[0].supported:
+        raise typer.Exit(DECLINED)
+
+
+@app.command()
+def explore(
+    name: Annotated[str | None, typer.Argument()] = None,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None,
+    as_json: Json = False, user: User = None, as_of: AsOf = None,
+) -> None:  # fmt: skip
+    """Show the collection's topics, or one name's neighbours and sources."""
+    _call("explore", folder, store, config, user, as_json, name=name, as_of=as_of)
+
+
+@app.command()
+def status(
+    cursor: Cursor = None,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None, as_json: Json = False, user: User = None,
+) -> None:  # fmt: skip
+    """Show what is indexed, pending and skipped, with reasons."""
+    _call("status", folder, store, config, user, as_json, cursor=cursor)
+
+
+def _call(
+    tool: str, folder: Path, store: str | None, config: Path | None, user: str | None, as_json: bool,
+    choices: Choices | None = None, **given: object,
+) -> Any:  # fmt: skip
+    with opened(folder, store, config, choices) as service:
+        result = service.call(TOOLS[tool], given, user, "cli")
+    emit(result, as_json)
+    return result

@@ -1,0 +1,52 @@
+"""What the commands share: their options, and the service that those describe."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...agent.service import Service
+from ...core.records import Record
+from ...core.settings import Choices
+from . import display
+from .progress import progress_bars
+
+FAILED, WRONG_USAGE, DECLINED = 1, 2, 3
+
+Folder = Annotated[Path, typer.Option("--dir", "-d", help="The folder to read.")]
+StorePlace = Annotated[str | None, typer.Option("--store", help="Where to keep the index, if not in your data folder.")]
+Config = Annotated[Path | None, typer.Option("--config", help="A settings file that you trust.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the record that the MCP tool returns.")]
+User = Annotated[str | None, typer.Option("--as", help="See only what this user may see.")]
+AsOf = Annotated[str | None, typer.Option("--as-of", metavar="YYYY-MM-DD", help="Use the documents in force then.")]
+Cursor = Annotated[str | None, typer.Option(help="Go on from an earlier result's next_cursor.")]
+Llm = Annotated[
+    str | None, typer.Option(metavar="PROVIDER:MODEL", help="The LLM: ollama, openai or anthropic; or none.")
+]
+LlmUrl = Annotated[str | None, typer.Option(help="The LLM's server, such as http://127.0.0.1:8080/v1.")]
+Reader = Annotated[
+    str | None, typer.Option(metavar="fid[:MODEL]", help="Lead with a short answer, offline. English only.")
+]
+Steps = Annotated[bool, typer.Option("--steps", help="Show what the agent did.")]
+HERE = Path()
+
+
+@contextmanager
+def opened(folder: Path, store: str | None, config: Path | None, choices: Choices | None = None) -> Iterator[Service]:
+    with progress_bars() as progress, closing(Service(folder, store, config, progress, choices)) as service:
+        yield service
+
+
+def emit(result: Record, as_json: bool) -> None:
+    if as_json:
+        write(result.model_dump_json(exclude_none=True).encode() + b"\n")
+    else:
+        display.show(result)
+
+
+def write(data: bytes) -> None:
+    sys.stdout.buffer.write(data)
+    sys.stdout.flush()

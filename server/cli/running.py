@@ -1,0 +1,110 @@
+"""The commands that keep a store and serve it."""
+
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from ...agent.live import LiveService
+from ...agent.service import Service
+from ...core.errors import UsageError
+from ...core.settings import Choices
+from .options import HERE, Config, Folder, Json, Llm, LlmUrl, Reader, StorePlace, User, emit, opened, write
+
+app = typer.Typer()
+
+
+@app.command()
+def index(
+    watch: Annotated[bool, typer.Option("--watch", help="Then follow changes, until interrupted.")] = False,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Read the folder, and return when every passage has its vectors."""
+    with opened(folder, store, config) as service:
+        result = service.index(None)
+        service.progress("Done", 0, 0)
+        emit(result, as_json)
+        if watch:
+            print("Following changes. Ctrl-C stops.", file=sys.stderr)
+            with suppress(KeyboardInterrupt):
+                LiveService(service).follow(service.progress)
+
+
+@app.command()
+def mcp(
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None, user: User = None,
+    llm: Llm = None, llm_url: LlmUrl = None, reader: Reader = None,
+) -> None:  # fmt: skip
+    """Serve the tools to an MCP client over stdio."""
+    from ..mcp_server import serve_stdio
+
+    service = Service(folder, store, config, choices=Choices(llm, llm_url, reader))
+    service.check_user(user)
+    serve_stdio(LiveService(service), user)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="Any address but loopback needs tokens.")] = "127.0.0.1",
+    port: int = 8765,
+    url: Annotated[str | None, typer.Option(help="The address that callers use, behind a proxy or by name.")] = None,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None,
+    llm: Llm = None, llm_url: LlmUrl = None, reader: Reader = None,
+) -> None:  # fmt: skip
+    """Serve the page, MCP, REST and chat completions over HTTP."""
+    from ..http.app import serve_http
+
+    serve_http(LiveService(Service(folder, store, config, choices=Choices(llm, llm_url, reader))), host, port, url)
+
+
+@app.command()
+def token(
+    user: Annotated[str | None, typer.Argument(help="Make a token for this user, and print it alone.")] = None,
+    listing: Annotated[bool, typer.Option("--list", help="List the tokens.")] = False,
+    revoke: Annotated[str | None, typer.Option(metavar="ID|USER", help="Revoke one token, or all of a user's.")] = None,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None, as_json: Json = False,
+) -> None:  # fmt: skip
+    """Make, list or revoke the tokens of `serve`."""
+    if bool(user) + listing + bool(revoke) != 1:
+        raise UsageError("Give a user, --list or --revoke.")
+    service = Service(folder, store, config)
+    if user:
+        print(service.tokens.make(user, service.settings()))
+    elif revoke:
+        print(f"Revoked {service.tokens.revoke(revoke)}.", file=sys.stderr)
+    else:
+        emit(service.tokens.listed(), as_json)
+
+
+@app.command()
+def log(
+    limit: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many calls, and declined questions.")] = 20,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None, as_json: Json = False, user: User = None,
+) -> None:  # fmt: skip
+    """Show the latest calls, and the questions most often declined."""
+    service = Service(folder, store, config)
+    service.check_user(user)
+    emit(service.log.read(limit, user), as_json)
+
+
+@app.command()
+def connect(
+    client: Annotated[str, typer.Argument(help="claude-code, claude-desktop, cursor, vscode or codex.")],
+    merge: Annotated[bool, typer.Option("--write", help="Merge it into the client's config file.")] = False,
+    folder: Folder = HERE, store: StorePlace = None, config: Config = None, user: User = None,
+    llm: Llm = None, llm_url: LlmUrl = None,
+) -> None:  # fmt: skip
+    """Print the config that connects an MCP client to the folder."""
+    from .. import connect as clients
+
+    chosen, service = clients.client_named(client), Service(folder, store, config, choices=Choices(llm, llm_url))
+    service.check_user(user)
+    given = {"--store": store and service.store.location, "--config": config and service.settings_files[1]}
+    given |= {"--as": user, "--llm": llm, "--llm-url": llm_url}
+    flags = [str(part) for flag, value in given.items() if value for part in (flag, value)]
+    if merge:
+        print(f"Added to {clients.merge(chosen, service.folder, flags)}. Restart {client}.", file=sys.stderr)
+    else:
+        print(f"For {chosen.file()}; --write merges it in.", file=sys.stderr)
+        write(clients.config(chosen, service.folder, flags).encode())

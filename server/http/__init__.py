@@ -1,0 +1,1 @@
+"""`groundwell serve`: MCP, REST, chat completions and the page, behind one gate."""

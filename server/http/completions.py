@@ -1,0 +1,133 @@
+"""OpenAI's chat completions, so that a chat client can use groundwell as a model."""
+
+import json
+import re
+import secrets
+import time
+from collections.abc import AsyncIterator
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from pydantic import BaseModel, Field
+
+from ...agent.ask import ASK
+from ...core.errors import GroundwellError, UsageError
+from ...core.records import Answer, Step
+from ...tools.toolbox import AsOf
+from ..doors import Doors
+from .streams import asking
+
+MODEL = {"id": "groundwell", "object": "model", "created": 0, "owned_by": "groundwell"}
+# What follows it in a reply is the list of sources, which is no part of the conversation.
+RULE = "\n\n---\n\n"
+# Open WebUI sends its own prompts for titles and tags to the same model, and does without them on an empty object.
+CHORE = "### Task:"
+_NO_ANSWER = Answer(status="answered", route="none", text="{}", citations=[], queries=[], steps=[])
+
+
+class Message(BaseModel):
+    role: str
+    content: str | list[dict[str, Any]] | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "\n".join(str(part.get("text", "")) for part in self.content)
+        return self.content or ""
+
+
+class Completion(BaseModel):
+    """Sampling parameters and tools are accepted, and mean nothing here."""
+
+    model: str = "groundwell"
+    messages: list[Message] = Field(min_length=1)
+    stream: bool | None = False
+    stream_options: dict[str, Any] | None = None
+    as_of: AsOf = None
+
+
+def routes(doors: Doors) -> APIRouter:
+    router = APIRouter(prefix="/v1")
+
+    @router.get("/models")
+    async def models() -> dict[str, Any]:
+        return {"object": "list", "data": [MODEL]}
+
+    @router.post("/chat/completions")
+    async def complete(request: Request, body: Completion) -> Response:
+        given, caller = _arguments(body), request.state.caller
+        chore = given["question"].startswith(CHORE)
+        if not chore:
+            ASK.parse(given)
+        head = {"id": f"chatcmpl-{secrets.token_hex(12)}", "created": int(time.time()), "model": body.model}
+        if body.stream:
+            events = _events(head, body, _nothing() if chore else asking(doors, caller, "chat", given))
+            return StreamingResponse(events, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+        answer = _NO_ANSWER if chore else await doors.call(caller, "chat", ASK, given)
+        choice = {"index": 0, "message": {"role": "assistant", "content": _markdown(answer)}, "finish_reason": "stop"}
+        return JSONResponse(
+            head | {"object": "chat.completion", "choices": [choice], "usage": _usage(answer)} | _beside(answer)
+        )
+
+    return router
+
+
+def _arguments(body: Completion) -> dict[str, Any]:
+    turns = [each for each in body.messages if each.role in ("user", "assistant")]
+    if not turns or turns[-1].role != "user":
+        raise UsageError("The last message must be the user's question.")
+    history = [{"role": each.role, "content": each.text.partition(RULE)[0]} for each in turns[-41:-1]]
+    return {"question": turns[-1].text, "history": history, "as_of": body.as_of}
+
+
+async def _nothing() -> AsyncIterator[Answer]:
+    yield _NO_ANSWER
+
+
+async def _events(
+    head: dict[str, Any], body: Completion, items: AsyncIterator[Step | Answer | GroundwellError]
+) -> AsyncIterator[str]:
+    """The text comes only once it has been checked. Until then, comments keep the connection open."""
+
+    def chunk(delta: dict[str, str] | None, finish: str | None = None, **more: object) -> str:
+        choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
+        return f"data: {json.dumps(head | {'object': 'chat.completion.chunk', 'choices': choices} | more)}\n\n"
+
+    yield chunk({"role": "assistant", "content": ""})
+    async for item in items:
+        if isinstance(item, Step):
+            yield f": {item.kind}\n\n"
+        elif isinstance(item, GroundwellError):
+            yield f"data: {json.dumps({'error': {'message': str(item), 'type': 'server_error'}})}\n\n"
+        else:
+            yield chunk({"content": _markdown(item)})
+            yield chunk({}, "stop", **_beside(item))
+            if (body.stream_options or {}).get("include_usage"):
+                yield chunk(None, usage=_usage(item))
+    yield "data: [DONE]\n\n"
+
+
+def _beside(answer: Answer) -> dict[str, Any]:
+    return answer.model_dump(mode="json", include={"status", "citations", "queries"}, exclude_none=True)
+
+
+def _usage(answer: Answer) -> dict[str, int]:
+    """The LLM's tokens, if one was used. They are not counted apart."""
+    spent = sum(step.tokens or 0 for step in answer.steps)
+    return {"prompt_tokens": spent, "completion_tokens": 0, "total_tokens": spent}
+
+
+def _markdown(answer: Answer) -> str:
+    """A client renders it, so what the documents say must not become an image, a link or HTML."""
+    text = re.sub(r"\\|<(?=[A-Za-z/!?])|(?<=\])[(:]|(?<=!)\[", lambda mark: "\\" + mark[0], answer.text)
+    text = text.replace("\\\\|", "\\|")
+    lines = []
+    for number, citation in enumerate(answer.citations, 1):
+        place = citation.source + (f", p. {citation.page}" if citation.page else "")
+        label = re.sub(r"[\\\[\]<>*_`]", lambda mark: "\\" + mark[0], " ".join(place.split()))
+        lines.append(f"{number}. [{label}](<{re.sub(r'[<> ]', '', citation.url)}>)")
+    for query in answer.queries:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", query.sql))])
+        lines.append(f"\n{fence}sql\n{query.sql}\n{fence}")
+    return text + (RULE + "\n".join(lines) if lines else "")

@@ -1,0 +1,34 @@
+import pytest
+
+RULE = "policies/refunds.md"
+HOLD = "which can take up to 10 working days"
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "quote", "supported", "reason"),
+    [
+        ("A fraud hold can take up to ten working days.", RULE, HOLD, True, "not judged"),
+        ("欺诈审核的退款最多需要十个工作日。", RULE, HOLD, True, "not judged"),
+        ("A refund on fraud hold is checked by the Payments desk.", RULE, None, True, "not judged"),
+        ("A fraud hold can take 20 working days.", RULE, HOLD, False, "20"),
+        ("A fraud hold is checked by Interpol.", RULE, HOLD, False, "Interpol"),
+        ("A fraud hold is quick.", RULE, "is settled at once", False, "does not say"),
+        ("Penguins enjoy swimming in icy oceans.", RULE, HOLD, False, "Most of what it says"),
+        ("A refund on fraud hold is not checked by the Payments desk.", RULE, None, False, "negated"),
+        ("Anything.", "policies/absent.md", None, False, "Nothing has the id"),
+        ("There are 120 orders.", "data/orders.csv", "SELECT count(*) FROM orders", True, "query's result"),
+        ("There are 121 orders.", "data/orders.csv", "SELECT count(*) FROM orders", False, "121"),
+        ("There are 999 orders.", "data/orders.csv", "SELECT 999 FROM orders LIMIT 1", False, "999"),
+        ("There are 999 orders.", "data/orders.csv", "SELECT 999", False, "no query that reads"),
+        ("There are 120 orders.", "data/orders.csv", None, False, "Give the SQL"),
+    ],
+)
+def test_verdicts_without_an_llm(shop, text, source, quote, supported, reason):
+    (verdict,) = shop.verify([{"text": text, "id": source, "quote": quote}]).verdicts
+    assert (verdict.supported, reason in verdict.reason) == (supported, True), verdict.reason
+
+
+def test_an_answers_own_citations_verify(shop):
+    citations = shop.ask("Why has the refund for order T1042 not arrived?").citations
+    claims = [{"text": "The refund is on fraud hold.", "id": each.id, "quote": each.quote} for each in citations]
+    assert [verdict.supported for verdict in shop.verify(claims).verdicts] == [True, True]
