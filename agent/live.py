@@ -132,7 +132,7 @@ class LiveService:
 
     def _sync(self, kinds: Collection[Kind], progress: Progress) -> int:
         service = self.service
-        private = [service.store.location, *service._settings_files]
+        private = [service.store.location, *service.settings_files]
         files = sync_sources(
             service.folder, private, service.store, service.settings(), service.models, progress, kinds
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pathspec import GitIgnoreSpec, PathSpec
+from pathspec import PathSpec
 
 from ..core.patterns import tidy
 from ..core.settings import FILE_NAME
@@ -31,6 +31,7 @@ _PROJECT_FILES = {
     *("CMakeLists.txt", "pom.xml", "build.gradle", "Podfile", "WORKSPACE", "MODULE.bazel"),
 }
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr])+[A-Za-z0-9+/]{60}")
+_ENDING = "\0"
 # Keys, and the settings that embed them, are small.
 MAX_KEY_FILE_BYTES = 32 << 10
 
@@ -51,12 +52,12 @@ class Exclusions:
 class Surroundings:
     """What the folders above a file say of it."""
 
-    gitignores: tuple[tuple[int, GitIgnoreSpec], ...] = ()
+    gitignores: tuple[tuple[int, "_Gitignore"], ...] = ()
     """The deepest first, each with the length of its folder's name."""
     in_project: bool = False
 
     def inside(self, folder: str, prefix: str, children: Collection[str]) -> "Surroundings":
-        own = ((len(prefix), _gitignore(Path(folder, ".gitignore"))),) if ".gitignore" in children else ()
+        own = ((len(prefix), _Gitignore(Path(folder, ".gitignore"))),) if ".gitignore" in children else ()
         return Surroundings(own + self.gitignores, self.in_project or not _PROJECT_FILES.isdisjoint(children))
 
     def leave_out(self, name: str, own_name: str) -> bool:
@@ -64,8 +65,8 @@ class Surroundings:
         folded = own_name.casefold()
         if _DEFAULT.match(folded) or (self.in_project and folded in _VENDORED):
             return True
-        for start, spec in self.gitignores:
-            if (ignored := spec.check_file(name[start:]).include) is not None:
+        for start, gitignore in self.gitignores:
+            if (ignored := gitignore.verdict(name[start:])) is not None:
                 return ignored
         return False
 
@@ -78,11 +79,25 @@ def holds_private_key(path: Path, size: int) -> bool:
     return size <= MAX_KEY_FILE_BYTES and bool(_PRIVATE_KEY.search(path.read_bytes()))
 
 
-def _gitignore(path: Path) -> GitIgnoreSpec:
-    """Like git, it passes over a line that is no pattern, and a .gitignore that is a link."""
-    patterns: list[Any] = []
-    if path.is_file() and not path.is_symlink():
-        for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines():
+class _Gitignore:
+    """Git matches each level of a path on its own, while pathspec also matches all that lies under a matching folder.
+
+    So patterns and names both get an ending, which only a name's last part can match.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._files: list[Any] = []
+        self._folders: list[Any] = []
+        readable = path.is_file() and not path.is_symlink()
+        for line in path.read_text(encoding="utf-8-sig", errors="replace").splitlines() if readable else ():
+            line = re.sub(r"(?<!\\) +$", "", line)
+            glob = re.sub(r"/\*\*$", "/**/*", line.removesuffix("/"))
+            # Like git, it passes over a line that is no pattern.
             with suppress(ValueError, re.error):
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+                patterns = PathSpec.from_lines("gitignore", [glob + _ENDING]).patterns
+                self._folders += patterns
+                self._files += () if line.endswith("/") else patterns
+
+    def verdict(self, name: str) -> bool | None:
+        patterns, ended = self._folders if name.endswith("/") else self._files, name.removesuffix("/") + _ENDING
+        return next((pattern.include for pattern in reversed(patterns) if pattern.match_file(ended)), None)

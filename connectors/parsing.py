@@ -14,6 +14,7 @@ from ..core.documents import Document, ReadOptions
 from ..core.errors import GroundwellError, Unreadable
 from ..core.processes import module_command
 from . import formats
+from .formats import ocr
 
 MB = 1 << 20
 MAX_BYTES = 512 * MB
@@ -39,12 +40,18 @@ MAX_MEMORY = 4096 * MB
 BASE_SECONDS = 30.0
 SECONDS_PER_MB = 10.0
 # A scan packs some twenty pages into a megabyte, and OCR takes seconds over each.
-SCAN_SECONDS_PER_MB = 300.0
-_SCANS = {".pdf", ".tif", ".tiff"}
+OCR_BASE_SECONDS = 120.0
+OCR_SECONDS_PER_MB = 300.0
+_SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp")
 # Small plain text is read by Python code alone, in less time than a worker takes to start.
 MAX_PLAIN_BYTES = 256 << 10
 _PLAIN = {".md", ".markdown", ".mdx", ".txt", ".rst", ".log", ".csv", ".tsv", ".py", ".js", ".ts", ".toml"}
 _DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
+
+
+def meets_ocr(name: str) -> bool:
+    """Whether a file of this name would be read by OCR if it is a scan."""
+    return name.lower().endswith(_SCANS) and ocr.installed()
 
 
 def is_disk_fault(error: BaseException) -> bool:
@@ -69,8 +76,8 @@ class Parser:
             return formats.read(path, options)
         if size > (most := MAX_STREAMED_BYTES if suffix in _STREAMED else MAX_BYTES):
             raise Unreadable(f"It is larger than the limit of {most // MB:,} MB. Split it, or exclude it.")
-        seconds = BASE_SECONDS + size / MB * (SCAN_SECONDS_PER_MB if suffix in _SCANS else SECONDS_PER_MB)
-        reply = self._exchange(path, options, seconds)
+        base, rate = (OCR_BASE_SECONDS, OCR_SECONDS_PER_MB) if meets_ocr(suffix) else (BASE_SECONDS, SECONDS_PER_MB)
+        reply = self._exchange(path, options, base + rate * size / MB)
         if isinstance(reply, Exception):
             raise reply
         return reply

@@ -13,7 +13,7 @@ from ..core.settings import Settings
 from ..core.store.manifest import Source, StoredTable
 from . import chunking
 from .entries import Entry, Unreachable
-from .parsing import damaged, is_disk_fault
+from .parsing import damaged, is_disk_fault, meets_ocr
 from .stated_dates import stated_validity
 
 # Raise it when the same file would give other passages or tables; every source is then read again.
@@ -40,7 +40,9 @@ class Recipe:
         return cls(settings.search.chunking, tuple(sorted(options.items())), dated)
 
     def revision(self, entry: Entry) -> str:
-        return digest(self.chunking, self.options, self.dated_by_settings, entry.revision, entry.url)
+        # Installing OCR has the scans read again.
+        how = (self.chunking, self.options, self.dated_by_settings, meets_ocr(entry.name))
+        return digest(how, entry.revision, entry.url)
 
 
 def digest(*facts: object) -> str:

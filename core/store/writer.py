@@ -35,7 +35,7 @@ LOOSE_ROWS = 500
 LOOSE_FRAGMENTS = 16
 FRAGMENT_ROWS = 100_000
 _PUBLISHED = "published"
-_OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "memos", "scratch", "writer.lock"}
+_OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "memos", "scratch", "state", "writer.lock"}
 
 
 @dataclass

@@ -1,30 +1,12 @@
-import zlib
+import runpy
+from pathlib import Path
 
-import numpy as np
 import pytest
 
 from groundwell import Assistant
 from groundwell.agent import service
-from groundwell.core.models.library import Models
 
-
-class WordModels(Models):
-    """Hashed words for vectors, and no reranker: for tests of what is stored, not of how it ranks."""
-
-    def prepare(self, **options):
-        pass
-
-    def embed_passages(self, texts):
-        vectors = np.full((len(texts), 16), 0.01, dtype=np.float32)
-        for vector, text in zip(vectors, texts, strict=True):
-            for word in text.lower().split():
-                vector[zlib.crc32(word.encode()) % 16] += 1
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    embed_words = embed_passages
-
-    def rerank(self, query, texts, **options):
-        return None
+WordModels = runpy.run_path(str(Path(__file__).with_name("word_models.py")))["WordModels"]
 
 
 @pytest.fixture

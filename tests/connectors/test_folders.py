@@ -138,11 +138,11 @@ def test_it_is_not_served_without_the_rules_that_went_with_it(assistant_with, wr
 
 def test_gitignore_files_leave_out_what_git_does(assistant_with, write, listed):
     ignores = {
-        ".gitignore": "*.log\n/top.md\nbuild/\n!build/kept.md\ndocs/*\n!docs/open.md\n[\n\\\nCase.md\n",
-        "src/.gitignore": "!wanted.log\n/own.md\n",
+        ".gitignore": "*.log\n/top.md\nbuild/\n!build/kept.md\ndocs/**\n!docs/open.md\n[\n\\\nCase.md\n",
+        "src/.gitignore": "# a\n\n!wanted.log\n/own.md  \n!deep/\n",
     }
     names = "a.log top.md build/kept.md docs/a.md docs/open.md case.md own.md src/top.md src/own.md src/wanted.log"
-    names += " src/b.log src/deep/own.md src/build/x.md"
+    names += " src/deep/c.log src/b.log src/deep/own.md src/build/x.md"
     folder = write(ignores | dict.fromkeys(names.split(), "Text."))
     subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
     git = ["git", "-c", f"core.excludesFile={os.devnull}", "ls-files", "--others", "--exclude-standard"]

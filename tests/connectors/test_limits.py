@@ -6,6 +6,8 @@ import pytest
 
 from groundwell import GroundwellError
 from groundwell.connectors import parsing
+from groundwell.connectors.formats import ocr
+from groundwell.core.documents import Document
 
 # The real worker, with a reader that misbehaves as a file's name says.
 FAULTY_WORKER = """
@@ -79,3 +81,13 @@ def test_neither_small_text_nor_unchanged_files_start_a_worker(assistant_with, w
     write({"b.md": "More."})
     monkeypatch.setattr(subprocess, "Popen", None)
     assert assistant_with().index().sources == 2
+
+
+def test_installing_ocr_has_only_the_pictures_read_again(assistant_with, write, monkeypatch):
+    write({"a.md": "Text.", "scan.png": b"PNG"})
+    read = []
+    monkeypatch.setattr(parsing.Parser, "read", lambda _, path, options: read.append(path.name) or Document())
+    for installed in (False, True, True):
+        monkeypatch.setattr(ocr, "installed", lambda installed=installed: installed)
+        assistant_with().status()
+    assert read == ["a.md", "scan.png", "scan.png"]

@@ -1,0 +1,34 @@
+"""Models that cost nothing. Run as a script, this is the command line with them."""
+
+import zlib
+
+import numpy as np
+
+from groundwell.agent import service
+from groundwell.core.models.library import Models
+
+
+class WordModels(Models):
+    """Hashed words for vectors, and no reranker: for tests of what is stored, not of how it ranks."""
+
+    def prepare(self, **options):
+        pass
+
+    def embed_passages(self, texts):
+        vectors = np.full((len(texts), 16), 0.01, dtype=np.float32)
+        for vector, text in zip(vectors, texts, strict=True):
+            for word in text.lower().split():
+                vector[zlib.crc32(word.encode()) % 16] += 1
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    embed_words = embed_passages
+
+    def rerank(self, query, texts, **options):
+        return None
+
+
+if __name__ == "__main__":
+    from groundwell.server.cli.app import main
+
+    service.Models = WordModels
+    main()
