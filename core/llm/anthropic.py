@@ -3,6 +3,7 @@
 from typing import Any
 
 import anthropic
+from llama_index.core.base.llms.types import LLMMetadata
 from llama_index.llms.anthropic import Anthropic
 
 from ..settings import LlmSettings
@@ -12,6 +13,11 @@ ADDRESS = "https://api.anthropic.com"
 
 
 class _Model(Anthropic):  # type: ignore[misc]
+    @property
+    def metadata(self) -> LLMMetadata:
+        """The library's own refuses any model that is newer than it is."""
+        return LLMMetadata(model_name=self.model, is_chat_model=True)
+
     @property
     def _model_kwargs(self) -> dict[str, Any]:
         """Without a temperature, which the newer models refuse."""

@@ -1,7 +1,7 @@
 import pytest
 
-TOWNS = """Aberdeen Bristol Cardiff Derby Exeter Falmouth Glasgow Hull Ipswich Jarrow Kendal Lincoln Margate Norwich Oxford
-Preston Reading Salford Truro Ullapool Ventnor Wigan Yeovil Dover Perth Luton Ely Leith Poole Rugby"""
+TOWNS = """Aberdeen Bristol Cardiff Derby Exeter Falmouth Glasgow Hull Ipswich Jarrow Kendal Lincoln Margate
+Norwich Oxford Preston Reading Salford Truro Ullapool Ventnor Wigan Yeovil Dover Perth Luton Ely Leith Poole Rugby"""
 FAULTS = ["blocked fire exits", "mislabelled pallets", "a leaking roof", "expired extinguishers", "broken cold storage"]
 
 

@@ -2,7 +2,7 @@ import pytest
 
 FILES = {
     "old.md": "---\neffective_from: 2021-01-01\n---\n# Travel\n\nThe hotel limit is 400 yuan a night.",
-    "new.md": "---\neffective_from: 2023-03-01\nsupersedes: old.md\n---\n# Travel\n\nThe hotel limit is 500 yuan a night.",
+    "new.md": "---\neffective_from: 2023-03-01\nsupersedes: old.md\n---\n# Travel\n\nThe hotel limit is 500 yuan.",
     "audit.md": "---\neffective_from: 2023-01-01\n---\n# Audit of 2022\n\nThe 2022 audit found a leaking roof.",
 }
 

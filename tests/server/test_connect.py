@@ -27,7 +27,8 @@ def test_writing_twice_changes_nothing_and_another_folder_is_added(name, tmp_pat
 
 def test_comments_and_other_servers_are_kept(tmp_path):
     own = {"args": ["-d", str(tmp_path)], "env": {"A": "1"}}
-    before = f'// mine {{\n{{"inputs": [],\n "servers": {{"other": {{"url": "http://x//y"}}, /* why */ "groundwell": {json.dumps(own)},}}}}'
+    before = '// mine {\n{"inputs": [],\n "servers": {"other": {"url": "http://x//y"}, /* why */'
+    before += f'"groundwell": {json.dumps(own)},}}}}'
     (tmp_path / ".vscode").mkdir()
     (tmp_path / ".vscode/mcp.json").write_text(before)
     after = connect.merge(connect.CLIENTS["vscode"], tmp_path, []).read_text()

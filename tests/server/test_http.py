@@ -35,7 +35,8 @@ rows = "region = $region"
 """
 FILES = {
     "groundwell.toml": RULES,
-    "refunds.md": "# Refunds\n\nAn approved refund takes 3 to 5 working days.\n\nThe mascot is ![cat](http://x.invalid/c) <b>Tom</b>.",
+    "refunds.md": "# Refunds\n\nAn approved refund takes 3 to 5 working days.\n\n"
+    "The mascot is ![cat](http://x.invalid/c) <b>Tom</b>.",
     "hr/pay.md": "# Pay\n\nThe bonus pool is 7431 pounds.",
     "orders.csv": "order_id,region,note\nA11,East,=1+1\nB22,West,plain\n",
 }
