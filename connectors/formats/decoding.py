@@ -1,5 +1,6 @@
 """Turns a file's bytes into text."""
 
+import re
 from pathlib import Path
 
 import chardet
@@ -8,6 +9,25 @@ from ...core.errors import Unreadable
 
 # The encoding is judged by this much of a file.
 SAMPLE_BYTES = 1 << 20
+# Unicode, and what Windows saves. With the old Mac and DOS sets on offer too, a third of Western tables were misread.
+ENCODINGS = (
+    *(
+        "ascii",
+        "utf-8",
+        "utf-8-sig",
+        "utf-16",
+        "utf-16-le",
+        "utf-16-be",
+        "utf-32",
+        "gb18030",
+        "big5",
+        "cp932",
+        "euc-jp",
+    ),
+    *("cp949", "cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+)
+# A table's figures would drown the few words of its header, and a log's colour codes would count as binary data.
+_NOISE = re.compile(rb"(?<![\x80-\xff])(?:[-0-9.,;\t\r\n]{2}){2,}+|\x1b\[")
 
 
 def encoding_of(path: Path) -> str:
@@ -16,8 +36,9 @@ def encoding_of(path: Path) -> str:
         sample = file.read(SAMPLE_BYTES)
         while sample.isascii() and b"\0" not in sample and (more := file.read(SAMPLE_BYTES)):
             sample = more
-    # A log's colour codes would otherwise count as binary data.
-    encoding = chardet.detect(sample.replace(b"\x1b[", b""), max_bytes=SAMPLE_BYTES)["encoding"]
+    encoding = chardet.detect(_NOISE.sub(b"  ", sample), max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)[
+        "encoding"
+    ]
     if encoding is None:
         raise Unreadable("It holds binary data, not text. Give it the suffix of its real format, or exclude it.")
     return encoding

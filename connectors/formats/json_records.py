@@ -1,6 +1,7 @@
 """JSON and JSON Lines. Lists of records are tables; any other JSON is text."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from ...core.documents import Block, Document, ReadOptions, ReadTable
-from ...core.errors import Unreadable
 from ...core.text.normal import width
 from ..tables.cells import shown
 from ..tables.grid import LISTED_ROWS, described
@@ -17,6 +17,8 @@ from ..tables.numbers import STORED
 from ..tables.writer import write_table
 from . import code
 from .decoding import encoding_of, read_text, undecodable
+from .openapi import read_spec
+from .slack import read_slack
 
 # More fields than this are the keys of a map, not the columns of a table.
 MAX_FIELDS = 2000
@@ -32,27 +34,39 @@ class _Number(str):
     """As the file spells it, so that no digit is lost."""
 
 
-def _parser() -> json.JSONDecoder:
-    return json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number, strict=False)
+_DECODER = json.JSONDecoder(parse_float=_Number, parse_int=_Number, parse_constant=_Number, strict=False)
+_BY_HAND = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\n]*|/\*.*?\*/|,(?=\s*(?:[\]}]|\Z))', re.DOTALL)
+# Half of an emoji, which is left when a program cuts a string, and cannot be stored.
+_HALF = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
+
+
+def _decoded(text: str) -> Any:
+    """JSON that is edited by hand has comments, and commas with nothing after them."""
+    text = _HALF.sub(lambda escape: escape[1] or "\ufffd", text)
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError:
+        return _DECODER.decode(_BY_HAND.sub(lambda part: part[1] or "\n" * part[0].count("\n"), text))
 
 
 def read(path: Path, options: ReadOptions) -> Document:
-    try:
-        document = _lines(path, options) if path.suffix.lower() != ".json" else _whole(path, options)
-    except RecursionError as error:
-        raise Unreadable("It is nested too deeply: the limit is some hundreds of levels. Flatten it.") from error
+    document = (path.suffix.lower() != ".json" and _lines(path, options)) or _whole(path, options)
     return document or code.read(path, options)
 
 
 def _whole(path: Path, options: ReadOptions) -> Document | None:
     text = read_text(path)
     try:
-        value = _parser().decode(text)
+        value = _decoded(text)
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data":
-            return _lines(path, options)
+        if error.msg == "Extra data" and (document := _lines(path, options)):
+            return document
         note = f"It is not valid JSON ({error}), so it is read as text, with no table."
         return Document(blocks=code.read(path, options).blocks, notes=(note,))
+    return read_spec(value) or read_slack(value, path) or _tables(value, options)
+
+
+def _tables(value: Any, options: ReadOptions) -> Document | None:
     lists = dict(_lists(value))
     if isinstance(value, dict) and sum(len(_json(found)) for found in lists.values()) < ENVELOPE * len(_json(value)):
         return None
@@ -79,13 +93,13 @@ def _lists(value: Any, name: str = "", depth: int = 0) -> Iterator[tuple[str, li
 
 def _lines(path: Path, options: ReadOptions) -> Document | None:
     """Streamed. A line that is no record, such as a last one that is half written, is left out with a note."""
-    encoding, parser, faults = encoding_of(path), _parser(), set()
+    encoding, faults = encoding_of(path), set()
 
     def records() -> Iterator[dict[str, Any]]:
         with path.open(encoding=encoding) as file:
             for number, line in enumerate(file, 1):
                 try:
-                    value = parser.decode(line.lstrip("\ufeff")) if line.strip() else {}
+                    value = _decoded(line.lstrip("\ufeff")) if line.strip() else {}
                 except json.JSONDecodeError:
                     value = None
                 if not isinstance(value, dict):
@@ -127,7 +141,7 @@ def _table(records: Callable[[], Iterable[Any]], options: ReadOptions) -> tuple[
                 blocks.append(Block("\n".join(f"{key}: {shown(cell)}" for key, cell in cells.items() if cell)))
             yield [cells.get(name, "") for name in names]
 
-    return write_table([shown(_encodable(name)) for name in names], rows(), options, "."), blocks
+    return write_table([shown(name) for name in names], rows(), options, "."), blocks
 
 
 def _is_prose(cell: str) -> bool:
@@ -141,12 +155,7 @@ def _fields(record: dict[str, Any], prefix: str = "", depth: int = 1) -> Iterato
         elif isinstance(value, dict) and depth < SPREAD_DEPTH:
             yield from _fields(value, f"{prefix}{key}.", depth + 1)
         else:
-            yield prefix + key, _encodable(value if isinstance(value, str) else "" if value is None else _json(value))
-
-
-def _encodable(text: str) -> str:
-    """JSON can spell half of an emoji, which is left when a program cuts a string."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+            yield prefix + key, value if isinstance(value, str) else "" if value is None else _json(value)
 
 
 def _json(value: Any) -> str:

@@ -1,5 +1,7 @@
 """What the readers of laid-out documents have in common."""
 
+# Above any manual or annual report.
+MAX_PAGES = 20_000
 # A "heading" wider than this is large or bold prose.
 MAX_HEADING = 150
 # Browsers clamp spans too; a larger one is a way of saying "all".

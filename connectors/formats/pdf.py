@@ -15,11 +15,10 @@ from ...core.errors import Unreadable
 from ...core.text.normal import has_chinese, one_line, width
 from ..tables.cells import filled, kind_of
 from ..tables.embedded import caption_from, numbered, read_embedded
-from .layout import MAX_HEADING
+from .layout import MAX_HEADING, MAX_PAGES
 from .pdf_rules import with_ruled_tables
+from .pdf_scans import read_scans
 
-# Above any manual or annual report. The parser's own default is 1,000.
-MAX_PAGES = 20_000
 # The share of a page's height, at its top and foot, in which running heads and page numbers are printed.
 MARGIN = 0.09
 # Wrapped lines nearly fill their column, so a narrower block ended on purpose.
@@ -37,18 +36,15 @@ class _Grid:
 
 
 def read(path: Path, options: ReadOptions) -> Document:
-    result = _parse(path)
-    blank = [page.page_num for page in result.pages if not page.text.strip()]
-    if len(blank) == len(result.pages):
-        raise Unreadable("It is a scan: its pages hold no text. Run it through OCR, and save it with a text layer.")
-    notes = [f"Page {error.page_num} cannot be read ({error.message})." for error in result.page_errors]
-    if blank:
-        notes.append(f"Pages with no text, taken for scans and not read: {', '.join(map(str, blank))}.")
-    if result.total_pages > MAX_PAGES:
-        notes.append(f"Only the first {MAX_PAGES} of its {result.total_pages} pages are read. Split the file.")
+    if (count := _parse(path, 1).total_pages) > MAX_PAGES:
+        raise Unreadable(f"It has {count:,} pages, and the limit is {MAX_PAGES:,}. Split it.")
+    result = _parse(path, MAX_PAGES)
+    scanned, notes = read_scans(path, result.pages)
+    notes += [f"Page {error.page_num} cannot be read ({error.message})." for error in result.page_errors]
+    pages = [page for page in result.pages if page.page_num not in scanned]
     blocks: list[Block] = []
     tables: list[ReadTable] = []
-    for part, following in itertools.pairwise([*_parts(result.pages), Block("")]):
+    for part, following in itertools.pairwise([*_parts(pages), Block("")]):
         if isinstance(part, _Grid):
             caption = caption_from(blocks, following.text if isinstance(following, Block) else "")
             found = read_embedded(part.rows, options, caption, pages=part.pages)
@@ -56,11 +52,12 @@ def read(path: Path, options: ReadOptions) -> Document:
             tables += found.tables
         else:
             _append(blocks, part)
+    blocks = sorted([*blocks, *itertools.chain(*scanned.values())], key=lambda block: block.page or 0)
     title = next((block.text for block in blocks[:5] if block.level == 1 and block.page == 1), "")
     return Document(title, tuple(blocks), numbered(tables), notes=tuple(notes))
 
 
-def _parse(path: Path) -> ParseResult:
+def _parse(path: Path, pages: int) -> ParseResult:
     parser = LiteParse(
         ocr_enabled=False,
         output_format="markdown",
@@ -72,7 +69,8 @@ def _parse(path: Path) -> ParseResult:
         # Its own way of dropping them takes body lines too.
         keep_headers_footers=True,
         continue_on_page_error=True,
-        max_pages=MAX_PAGES,
+        include_complexity=True,
+        max_pages=pages,
         quiet=True,
     )
     data = path.read_bytes()

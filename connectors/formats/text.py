@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from ...core.documents import Block, Document, ReadOptions
+from .chat import read_chat
 from .decoding import read_text
 
 _RULE = re.compile(r"\s*([-=~^*#+_])\1{2,}\s*")
@@ -21,6 +22,8 @@ def read(path: Path, options: ReadOptions) -> Document:
 
         title, validity, skipped = read_front_matter(text, options)
     lines = [""] * skipped + text.split("\n")[skipped:]
+    if path.suffix.lower() in (".txt", ".text") and (chat := read_chat(lines)):
+        return Document(title or chat.title, chat.blocks, validity=validity)
     underlines: list[str] = []
     blocks = tuple(block for start, end in runs(lines) for block in _blocks(lines, start, end, underlines))
     title = title or (blocks[0].text if blocks and blocks[0].kind == "heading" else "")

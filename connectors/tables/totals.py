@@ -40,6 +40,9 @@ def is_total(row: Row, above: deque[Row], kinds: dict[int, Kind], last: bool) ->
         return bare or (last and len(labels) == 1) or _adds_up(row, figures, above)
     if not any(_names_total(name) for name in names) or not (bare or _described(row) == 1):
         return False
+    place = next(index for index in filled(row) if kind_of(row[index]) == "text")
+    if not bare and any(other[place].strip() == row[place].strip() for other in above):
+        return False  # a name, such as Total Wine, that records above have too
     # A sum over more rows than are remembered cannot be checked.
     return (last and bare and len(above) == above.maxlen) or _adds_up(row, figures, above)
 
@@ -81,6 +84,8 @@ def _adds_up(row: Row, figures: list[int], above: Sequence[Row]) -> bool:
     agreeing = [0] * len(above)
     for index in figures:
         total = _value(row[index])
+        # An amount in cents misses by no more than half a cent for each row.
+        step = Decimal("0.005") if total.as_tuple().exponent == -2 else abs(total)
         for length, running in enumerate(accumulate(_value(other[index]) for other in reversed(above))):
-            agreeing[length] += bool(total) and abs(running - total) <= abs(total) * ROUNDING
+            agreeing[length] += bool(total) and abs(running - total) <= min(abs(total) * ROUNDING, step * (length + 2))
     return any(2 * count >= len(figures) for count in agreeing[1:])

@@ -1,6 +1,13 @@
 import pytest
 
+from groundwell.connectors.formats import ocr
+from groundwell.connectors.formats import pdf as reader
 from groundwell.core.errors import Unreadable
+
+
+@pytest.fixture(autouse=True)
+def without_ocr(monkeypatch):
+    monkeypatch.setattr(ocr, "installed", lambda: False)
 
 
 def pdf(*pages):
@@ -55,7 +62,7 @@ def test_headings_wrapped_lines_and_pages(load):
         ("paragraph", 3, "Never send cash through the post to any of our customers."),
     ]
     assert document.title == "Refund rules"
-    assert document.notes == ("Pages with no text, taken for scans and not read: 2.",)
+    assert document.notes == (f"Pages with little or no text, taken for scans: 2. {ocr.HOW}",)
 
 
 def test_columns_are_read_one_after_the_other(load):
@@ -63,6 +70,26 @@ def test_columns_are_read_one_after_the_other(load):
     right = [f"the right column has a line of its own as number {n}" for n in range(20)]
     page = "".join(lines(60, 700 - 12 * n, left[n]) + lines(320, 700 - 12 * n, right[n]) for n in range(20))
     assert " ".join(block.text for block in load("a.pdf", pdf(page)).blocks) == " ".join(left + right)
+
+
+def test_three_columns_under_a_title(load):
+    columns = [[f"the {side} column has its line {n} now" for n in range(20)] for side in ("left", "mid", "last")]
+    page = lines(60, 740, "A long title that runs across all of the columns", size=20, font="B")
+    page += "".join(lines(50 + 175 * at, 700 - 12 * n, columns[at][n]) for n in range(20) for at in range(3))
+    assert " ".join(block.text for block in load("a.pdf", pdf(page)).blocks[1:]) == " ".join(map(" ".join, columns))
+
+
+def test_a_caption_under_its_table(load):
+    page = ruled(700, ["Item", "Now", "Before"], ["Cash", "1", "2"], ["Land", "3", "4"]) + lines(
+        72, 615, "Table 2: Assets"
+    )
+    assert load("a.pdf", pdf(page)).tables[0].shape.caption == "Table 2: Assets"
+
+
+def test_too_many_pages(load, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_PAGES", 2)
+    with pytest.raises(Unreadable, match="3 pages, and the limit is 2"):
+        load("a.pdf", pdf("", "", ""))
 
 
 def test_a_ruled_table_with_empty_cells_over_two_pages(load, records):
@@ -84,7 +111,7 @@ def test_a_ruled_table_with_empty_cells_over_two_pages(load, records):
 
 
 def test_a_scan_says_so(load):
-    with pytest.raises(Unreadable, match="scan"):
+    with pytest.raises(Unreadable, match=r"scan.*groundwell\[ocr\]"):
         load("a.pdf", pdf("0 0 612 792 re f"))
 
 

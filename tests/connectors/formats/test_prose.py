@@ -161,7 +161,7 @@ def test_an_empty_file_has_nothing_in_it(load, name):
 
 def test_supported():
     assert all(supported(Path(name)) for name in ("a.PDF", "Dockerfile", "README"))
-    assert not any(supported(Path(name)) for name in ("a.png", ".env", "a"))
+    assert not any(supported(Path(name)) for name in ("a.exe", ".env", "a"))
 
 
 def test_importing_the_package_loads_no_parser():

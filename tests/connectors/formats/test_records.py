@@ -51,6 +51,8 @@ ORDERS = [
         ("a.json", json.dumps(ORDERS, indent=1)),
         ("a.json", json.dumps({"page": 1, "data": {"orders": ORDERS}})),
         ("a.json", "\n".join(map(json.dumps, ORDERS))),
+        ("a.json", f"// by hand\n{json.dumps(ORDERS)[:-1]},]"),
+        ("a.jsonl", json.dumps(ORDERS, indent=1)),
         ("a.jsonl", "\ufeff" + "\r\n\r\n".join(map(json.dumps, ORDERS))),
     ],
 )
@@ -81,7 +83,7 @@ def test_records_of_prose_can_be_searched(load):
     assert [block.text for block in document.blocks] == [f"q: When?\na: {answer}"]
 
 
-@pytest.mark.parametrize("content", ['{"name": "app", "port": 80}', "[1, 2]", '[{"a": 1}, {"b": 2}]', '{"a": 1,}'])
+@pytest.mark.parametrize("content", ['{"name": "app", "port": 80}', "[1, 2]", '[{"a": 1}, {"b": 2}]', '{"a": 1'])
 def test_other_json_stays_text(load, content):
     document = load("a.json", content)
     assert (document.tables, [block.text for block in document.blocks]) == ((), [content])

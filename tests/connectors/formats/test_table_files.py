@@ -39,6 +39,13 @@ def test_gbk_first_met_late(load, records, monkeypatch):
     assert records(table)[-1] == {"id": 2, "note": text}
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16-le"])
+def test_a_chinese_header_over_nothing_but_figures(load, encoding):
+    text = "订单号,日期,金额\n" + "".join(f"{n},2026-01-02,{n * 37}.5\n" for n in range(300))
+    (table,) = load("a.csv", text.encode(encoding)).tables
+    assert [column.name for column in table.shape.columns] == ["订单号", "日期", "金额"]
+
+
 def test_an_open_quote_does_not_swallow_rows_silently(load):
     with pytest.raises(Unreadable, match="never closed"):
         load("a.csv", 'a,b\n1,"x\n2,y\n3,z\n')
