@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from rapidfuzz.distance import OSA
 
+from .names import words_of
 from .plan import Field
-from .tokens import key, pieces
+from .tokens import key, pieces, spelling
 from .vocabulary import vocabulary
 
 # Longer cells are prose, which nobody types out to filter by.
@@ -33,6 +34,10 @@ def is_typo(word: str, meant: str) -> bool:
     return len(word) >= SHORTEST_TYPO and any(OSA.distance(word, form, score_cutoff=1) == 1 for form in forms)
 
 
+def unprefixed(word: str, prefixes: Iterable[str]) -> list[str]:
+    return [word.removeprefix(prefix) for prefix in prefixes if word.startswith(prefix) and word != prefix]
+
+
 class Cells:
     """The values of one table's text columns."""
 
@@ -45,6 +50,8 @@ class Cells:
         """Categories, by the key of their first words."""
         self.categories: dict[str, str] = {}
         """The key of each."""
+        self.undone: dict[str, list[tuple[Field, str]]] = defaultdict(list)
+        """States such as "unpaid" and 待审批, by the sense of what is not yet done."""
         self.shapes: set[str] = set()
         for column, values in columns.items():
             particular = bool(column.concepts & {"name", "first_name", "last_name", "email", "description"})
@@ -59,6 +66,9 @@ class Cells:
         if not sense:
             return
         self.values[sense].append((column, value))
+        if not categorical:
+            for place in vocabulary().places.intersection(vocabulary().concepts.get(sense, ())):
+                self.values[f"@{place}"].append((column, value))
         if categorical and not any(piece[0].isdigit() for piece in run):
             self.categories[value] = sense
             # A lone letter is a word only where the column says so.
@@ -67,6 +77,21 @@ class Cells:
                     self.values[f"@{concept}"].append((column, value))
             for end in range(1 if run[0].isascii() else 2, len(run)):
                 self.openings[key(run[:end])].append((column, value))
+            self._add_state(column, value, spelling(run))
+
+    def _add_state(self, column: Field, value: str, spelt: str) -> None:
+        states = vocabulary().states
+        for done in unprefixed(spelt, states["done"]):
+            self.values[key([done])].append((column, value))
+        undone = unprefixed(spelt, states["undone"])
+        undone += [spelt.removesuffix(ending) for ending in states["under_way"] if spelt[2:].endswith(ending)]
+        senses = {key([word]) for word in undone}
+        senses |= {f"@{concept}" for sense in senses for concept in vocabulary().concepts.get(sense, ())}
+        if "status" in column.concepts and (undone or "pending" in vocabulary().concepts.get(key([spelt]), ())):
+            # In a column of approval status, "pending" is not yet approved.
+            senses |= {word.sense for word in words_of(column.name)} - {word.sense for word in words_of(column.table)}
+        for sense in senses:
+            self.undone[sense].append((column, value))
 
     def misspelt(self, word: str) -> Iterator[tuple[Field, str]]:
         for sense in {sense for value, sense in self.categories.items() if is_typo(word, value.casefold())}:

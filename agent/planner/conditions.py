@@ -1,27 +1,29 @@
-"""Reduces values, numbers, periods and the words that compare them to tests."""
+"""Reduces values, numbers and the words that compare them to tests."""
 
 from dataclasses import replace
-from decimal import Decimal
 
+from .joins import Joins
+from .literals import NO_YEAR, in_year, period_parts
 from .marks import GLUE, NOUNS, Mark, Phrase, fits
-from .plan import Either, Operand, Period, Term, Test, Unsound
+from .plan import Either, Period, Term, Test, Unsound
 from .terms import counted
+from .tokens import pieces
 from .vocabulary import vocabulary
 
 # A value said beside its column's name is surer to be of that column.
 CONFIRMED = 0.3
 # A number such as 2025 is seldom an amount that something equals.
 YEAR_AS_AMOUNT = 0.8
+_QUOTES = "\"'`“”‘「」 "
 _YEARS = range(1900, 2100)
-_MIRRORED = {">": "<", "<": ">", ">=": "<=", "<=": ">="}
 
 
-def _settle(mark: Mark, condition: Test) -> None:
+def settle(mark: Mark, condition: Test) -> None:
     mark.become("test", condition.term)
     mark.condition = condition
 
 
-def _negation(phrase: Phrase, one: Mark, other: Mark) -> bool:
+def take_negation(phrase: Phrase, one: Mark, other: Mark) -> bool:
     """Take the "not" that stands between a column and its operand."""
     found = [mark for mark in phrase.between(one, other) if mark.tag == "not"]
     phrase.drop(*found)
@@ -37,28 +39,44 @@ def absorb_value_columns(phrase: Phrase) -> None:
         sides = phrase.before(value, {"column"}, GLUE | {"not"}), phrase.after(value, {"column"}, {"possessive"})
         for column in sides:
             if column and column.field == value.field and not column.asked:
-                value.op = "not" if _negation(phrase, column, value) else ""
+                value.op = "not" if take_negation(phrase, column, value) else ""
                 value.owner = column.owner
                 phrase.drop(column)
                 phrase.cost -= CONFIRMED
                 break
 
 
-def read_values(phrase: Phrase) -> None:
+def read_matches(phrase: Phrase) -> None:
+    """ "Whose name contains 'bike'", "with 'bike' in its name"."""
+    for text in phrase.each("text", "value"):
+        inside = phrase.after(text, {"tie"})
+        column = inside and inside.text.casefold() == vocabulary().inside and phrase.after(inside, {"column"})
+        if inside and column and column.field and column.field.kind == "text" and text.field in (None, column.field):
+            likes = [mark for mark in phrase.each("like") if phrase.after(mark, {text.tag}, {"like"}) is text]
+            if all(like.op == "contains" for like in likes) and (likes or text.tag == "text"):
+                settle(text, Test(column.term, "contains", (text.text.strip(_QUOTES),)))
+                phrase.drop(inside, column, *likes)
     for like in phrase.each("like"):
-        text = phrase.after(like, {"text", "value"}, {"like"})
-        column = phrase.before(like, {"column"}, GLUE | {"not"})
+        operand = phrase.after(like, {"text", "value"}, {"like"})
+        column = phrase.before(like, {"column"}, GLUE | {"not", "table"})
         named = column and phrase.before(column, {"column"}, {"tie", "possessive"})
-        if named and column and column.field and "name" in column.field.concepts and phrase.between(named, column):
+        other = named and column and named.field != column.field and phrase.between(named, column)
+        if other and column and column.field and "name" in column.field.concepts:
             # In "a city whose name contains …", the name is the city column's own text.
             phrase.drop(column)
             column = named
-        if text and column and column.field and column.field.kind == "text":
-            wanted = text.text if text.tag == "text" else text.text.strip("\"'`“”‘「」 ")
-            _settle(text, Test(column.term, like.op, (wanted,), _negation(phrase, column, text)))
-            phrase.drop(like, column, *(mark for mark in phrase.between(like, text)))
+        if operand and column and column.field and column.field.kind == "text":
+            wanted = operand.text if operand.tag == "text" else operand.text.strip(_QUOTES)
+            settle(operand, Test(column.term, like.op, (wanted,), take_negation(phrase, column, operand)))
+            phrase.drop(like, column, *phrase.between(like, operand))
+
+
+def read_values(phrase: Phrase) -> None:
     for value in reversed(list(phrase.each("value"))):
         test = Test(value.term, "=", value.values, negated=value.op == "not")
+        following = phrase.after(value, {"test"})
+        if following and following.field == value.field and following.start == value.end and not phrase.chinese:
+            raise Unsound("misplaced", following.text)  # "Garden furniture" is not garden or furniture.
         joint = phrase.after(value, {"or", "and"})
         other = joint and phrase.after(joint, {"test"}, GLUE)
         if joint and other and isinstance(other.condition, Test) and other.condition.term == test.term:
@@ -66,7 +84,7 @@ def read_values(phrase: Phrase) -> None:
             if other.condition.op == "=" and not other.condition.negated and (joint.tag == "or" or listed):
                 test = replace(test, operands=test.operands + other.condition.operands)
                 phrase.drop(joint, other)
-        _settle(value, test)
+        settle(value, test)
 
 
 def gather_operands(phrase: Phrase) -> None:
@@ -81,6 +99,11 @@ def gather_operands(phrase: Phrase) -> None:
     for number in phrase.each("number"):
         number.unit = phrase.after(number, {"unit"}) or phrase.before(number, {"unit"})
         phrase.drop(number.unit)
+    for word in phrase.each("compare"):
+        # "Above age 20" is "age above 20".
+        if (column := phrase.after(word, {"column"})) and phrase.after(column, {"number"}):
+            at = phrase.marks.index(word)
+            phrase.marks[at : at + 2] = [column, word]
     for top in phrase.each("top"):
         if (limit := phrase.after(top, {"number"})) and not limit.unit:
             top.numbers = limit.numbers
@@ -99,40 +122,21 @@ def _gather_range(phrase: Phrase, low: Mark) -> None:
     while (joint := phrase.after(low, {"or"})) and (other := phrase.after(joint, {"number"})) and low.numbers:
         low.numbers, low.unit = low.numbers + other.numbers, low.unit or other.unit
         phrase.drop(joint, other)
-    until = phrase.after(low, {"until"})
+    until = phrase.after(low, {"until", "tie"})
     high = until and phrase.after(until, {low.tag})
     if until and high:
+        uses = {entry.tag for entry in vocabulary().entries[pieces(until.text)]}
         brackets = phrase.before(low, {"between"}), phrase.after(high, {"span"})
-        if not any(brackets) and any(entry.tag == "and" for entry in vocabulary().entries[until.text.casefold(),]):
+        if "until" not in uses or ("and" in uses and not any(brackets)):
             return
         phrase.drop(until, high, *brackets)
         if low.period and high.period:
-            low.period = Period(low.period.first, high.period.last)
+            first = in_year(low.period, high.period.first.year) if low.period.first.year == NO_YEAR else low.period
+            if first.first > high.period.last:
+                raise Unsound("year_unknown", low.text)
+            low.period = Period(first.first, high.period.last)
         else:
             low.op, low.numbers, low.unit = "between", (*sorted(low.numbers + high.numbers),), low.unit or high.unit
-
-
-def read_periods(phrase: Phrase) -> None:
-    time = vocabulary().scales["time"]
-    for mark in phrase.each("period"):
-        assert mark.period
-        sides = phrase.before(mark, {"column"}, GLUE | {"not"}), phrase.after(mark, {"column"}, GLUE)
-        named = next(
-            (side for side in sides if side and side.field and not side.grain and fits(side.field, time)), None
-        )
-        near = phrase.before(mark, {"table"}, GLUE | {"test"}) or phrase.after(mark, {"table"}, GLUE | {"test"})
-        column = named.field if named and named.field else phrase.measured(mark, time, near)[0]
-        negated = bool(named and _negation(phrase, named, mark))
-        phrase.drop(named)
-        first: Operand = mark.period.first
-        last: Operand = mark.period.last
-        if column.kind == "number":
-            if (mark.period.first.strftime("%m%d"), mark.period.last.strftime("%m%d")) != ("0101", "1231"):
-                raise Unsound("column", mark.text)
-            first, last = Decimal(mark.period.first.year), Decimal(mark.period.last.year)
-        op = mark.op or ("=" if first == last else "between")
-        operands = (first, last) if op == "between" else (last,) if op in (">", "<=") else (first,)
-        _settle(mark, Test(Term.of(column), op, operands, negated))
 
 
 def read_numbers(phrase: Phrase) -> None:
@@ -142,15 +146,27 @@ def read_numbers(phrase: Phrase) -> None:
             continue
         term, named = target
         op = number.op or "="
+        if named and term.field and term.field.additive and _runs_up(phrase, named):
+            term = Term.of(term.field, "sum")
         if term.field and term.aggregate != "count":
             if number.unit and term.field.unit not in ("", number.unit.op):
                 raise Unsound("unit", number.unit.text)
             if not number.op and number.numbers[0] in _YEARS and term.field.is_measure and not number.unit:
                 phrase.cost += 0 if "year" in term.field.concepts else YEAR_AS_AMOUNT
+                if named and named.end == number.start and period_parts(named.text.casefold()):
+                    raise Unsound("misplaced", number.text)  # "Q2 2025" is no amount in the column Q2.
         if len(number.numbers) > 1 and op not in ("=", "between"):
             raise Unsound("misplaced", number.text)
-        _settle(number, Test(term, op, number.numbers, bool(named and _negation(phrase, named, number))))
+        settle(number, Test(term, op, number.numbers, bool(named and take_negation(phrase, named, number))))
         phrase.drop(named)
+
+
+def _runs_up(phrase: Phrase, column: Mark) -> bool:
+    """Whether a verb such as "spent" has a subject with many rows in the column's table."""
+    subjects = [mark.table for mark in phrase.each("table") if mark.table != column.table]
+    if column.text.casefold() not in vocabulary().accumulating or not subjects:
+        return False
+    return Joins(phrase.schema, subjects[0], phrase.mentioned).reach([column.table]).fan_outs > 0
 
 
 def _target(phrase: Phrase, number: Mark) -> tuple[Term, Mark | None] | None:
@@ -197,35 +213,6 @@ def _comparable(mark: Mark, number: Mark) -> bool:
     return mark.field.is_measure or (mark.field.kind == "number" and not number.op)
 
 
-def read_averages(phrase: Phrase) -> None:
-    """ "Above the average" compares a column with its own mean."""
-    for word in phrase.each("compare"):
-        if not (average := phrase.after(word, {"avg"}, {"table", "possessive"})):
-            continue
-        sides = phrase.before(word, {"column"}, GLUE), phrase.after(average, {"column"}, {"of"})
-        columns = {side.field for side in sides if side and side.field and side.field.is_measure}
-        op = word.op
-        if not columns and word.scale:
-            column, backward = phrase.measured(word, word.scale)
-            columns, op = {column}, _MIRRORED[op] if backward else op
-        if len(columns) != 1 or phrase.after(sides[1] or average, {"test"}, GLUE | {"table"}):
-            raise Unsound("column", word.text)
-        column = columns.pop()
-        _settle(word, Test(Term.of(column), op, (Term.of(column, "avg"),)))
-        phrase.drop(average, *(side for side in sides if side and side.field == column))
-
-
-def read_contrasts(phrase: Phrase) -> None:
-    """ "Spend above budget" compares two columns of one row."""
-    for word in phrase.each("compare"):
-        one, other = phrase.before(word, {"column"}, GLUE), phrase.after(word, {"column"})
-        if one and other and one.field and other.field and one.table == other.table and one.field != other.field:
-            measures = one.field.is_measure and other.field.is_measure and one.field.unit == other.field.unit
-            if measures or one.field.kind == other.field.kind == "date":
-                _settle(word, Test(one.term, word.op, (other.term,)))
-                phrase.drop(one, other)
-
-
 def read_blanks(phrase: Phrase) -> None:
     """ "With no email", and in a count "that have an email", ask whether a cell is filled."""
     for column in phrase.each("column"):
@@ -234,7 +221,7 @@ def read_blanks(phrase: Phrase) -> None:
         if (negation or having) and column.field and not column.field.is_measure:
             if not phrase.schema.spread(column.field).has_nulls:
                 raise Unsound("misplaced", column.text)
-            _settle(column, Test(column.term, "null", negated=not negation))
+            settle(column, Test(column.term, "null", negated=not negation))
             phrase.drop(negation)
 
 

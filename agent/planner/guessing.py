@@ -9,7 +9,7 @@ from .cells import is_typo
 from .linking import Linker
 from .marks import Mark
 from .question import LOOSE, Span
-from .tokens import key
+from .tokens import key, spans
 from .vocabulary import vocabulary
 
 Embed = Callable[[Sequence[str]], np.ndarray | None]
@@ -22,9 +22,12 @@ SIMILAR = 0.8
 HANDICAP = 0.08
 # Names this close to the most similar one stay in the running.
 MARGIN = 0.04
+# In letters. Two match by accident.
+SHORTEST_ABBREVIATION, LONGEST_ACRONYM = 3, 5
 
 
 def guess(linker: Linker, embed: Embed) -> None:
+    linker.link(_acronyms(linker))
     if len(linker.unknown()) > MOST_GUESSES:
         return
     for span, word in _unknown(linker).items():
@@ -33,6 +36,7 @@ def guess(linker: Linker, embed: Embed) -> None:
     linker.link(
         {
             span: {sense: LOOSE for name, sense in names.items() if is_typo(word, name)}
+            | {key([short]): LOOSE for short in linker.schema.names.shorthand if _abbreviates(short, word)}
             for span, word in _unknown(linker).items()
         }
     )
@@ -43,6 +47,27 @@ def guess(linker: Linker, embed: Embed) -> None:
 def _unknown(linker: Linker) -> dict[Span, str]:
     words = {span: linker.question.words(*span).casefold() for span in linker.unknown()}
     return {span: word for span, word in words.items() if word.isalpha()}
+
+
+def _acronyms(linker: Linker) -> dict[Span, dict[str, float]]:
+    """The runs with an unknown word whose initials are a name: "body mass index"."""
+    unknown = {start for start, _ in linker.unknown()}
+    words, found = linker.question.pieces, {}
+    for start, end in spans(len(words), LONGEST_ACRONYM) if unknown else ():
+        run = words[start:end]
+        full = [word for word in run if word not in vocabulary().connectives]
+        if unknown.intersection(range(start, end)) and full[:1] == run[:1] and full[-1:] == run[-1:]:
+            initials = {"".join(word[0] for word in each) for each in (run, full) if len(each) >= SHORTEST_ABBREVIATION}
+            found[start, end] = {key([short]): LOOSE for short in initials & linker.schema.names.shorthand}
+    return found
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    """Whether it is the word's opening, or some of its consonants in order: "dist", "blnc"."""
+    if not SHORTEST_ABBREVIATION <= len(short) < len(word) - 1 or short[0] != word[0]:
+        return False
+    letters = iter(word + "y" * word.endswith("ies"))
+    return word.startswith(short) or (set(short[1:]).isdisjoint("aeiou") and all(each in letters for each in short))
 
 
 def _near_values(linker: Linker, span: Span, word: str) -> Iterator[Mark]:

@@ -3,7 +3,9 @@
 import heapq
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from datetime import date
+from decimal import Decimal
+from itertools import count, pairwise, permutations
 
 from .plan import Condition, Either, Exists, Step, Test, Unsound, tables_of
 from .schema import Schema
@@ -12,6 +14,7 @@ from .schema import Schema
 NAMED_STEP, OTHER_STEP = 2, 5
 # Beyond this, tables are related only by accident.
 LONGEST_PATH = 4
+_PINS = ("=", "between")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +89,9 @@ class Joins:
             if not item.condition and any(self.schema.spread(s.source).has_nulls for s in self.path(item.table)):
                 remote.append(item)
         tests = [item.condition for item in local if item.condition]
-        if both and not _clashes([item.condition for item in remote if item.condition]):
+        if both and not clashes([item.condition for item in remote if item.condition], both):
             raise Unsound("nested")
-        return [*_united(tests), *self._existences(remote), *found]
+        return [*_united(tests), *self._existences(remote, both), *found]
 
     def _reach_locally(self, condition: Test | Either) -> None:
         if not all(map(self.is_local, tables_of(condition))):
@@ -105,7 +108,9 @@ class Joins:
         inside = [item for item in scope if item is first or not self.is_local(item.table)]
         wanted[:] = [item for item in wanted if item.condition or not self._branches_with(item.table, first.table)]
         wanted += [item for item in scope if item not in inside]
-        existences = self._existences(inside) if self.path(first.table) else []
+        if not self.path(first.table):
+            raise Unsound("misplaced", first.table)
+        existences = self._existences(inside)
         if len(existences) != 1:
             raise Unsound("nested")
         return replace(existences[0], negated=True)
@@ -113,7 +118,7 @@ class Joins:
     def _branches_with(self, table: str, other: str) -> bool:
         return self.path(table)[:1] == self.path(other)[:1]
 
-    def _existences(self, filters: Sequence[Filter]) -> list[Exists]:
+    def _existences(self, filters: Sequence[Filter], both: bool = False) -> list[Exists]:
         branches: dict[Step, list[Filter]] = {}
         for item in filters:
             branches.setdefault(self.path(item.table)[0], []).append(item)
@@ -125,22 +130,33 @@ class Joins:
             if len(set(inner)) < len(inner) or any(set(tables_of(test)) - set(inner) for test in tests):
                 raise Unsound("nested")
             # No one row has two values in a column, so "both a and b" needs a row for each.
-            clashing = _clashes(tests)
+            clashing = clashes(tests, both)
             rest = tuple(test for test in tests if test not in clashing)
             found += [Exists(steps, (test, *rest)) for test in clashing] or [Exists(steps, rest)]
         return found
 
 
-def _clashes(tests: Sequence[Test | Either]) -> list[Test]:
-    """The tests that pin one column to different values or ranges."""
-    pins = [test for test in dict.fromkeys(tests) if isinstance(test, Test) and test.op in ("=", "between")]
-    return [test for test in pins if any(other != test and other.term == test.term for other in pins)]
+def clashes(tests: Sequence[Test | Either], both: bool = False) -> list[Test]:
+    """The tests of one column that no one row can pass together, or that "both" asks of different rows."""
+    plain = [test for test in dict.fromkeys(tests) if isinstance(test, Test)]
+    rivals = [pair for pair in permutations(plain, 2) if pair[0].term == pair[1].term and (both or _exclusive(*pair))]
+    return [test for test in plain if any(test in pair for pair in rivals)]
+
+
+def _exclusive(one: Test, other: Test) -> bool:
+    if one.op in _PINS and other.op in _PINS:
+        return True
+    if one.op[0] != ">" or other.op[0] != "<":
+        return False
+    low, high = one.operands[0], other.operands[0]
+    numbers = isinstance(low, Decimal) and isinstance(high, Decimal) and low > high
+    return numbers or (isinstance(low, date) and isinstance(high, date) and low > high)
 
 
 def _united(tests: Sequence[Test | Either]) -> list[Test | Either]:
     """Of one row, "in the North and the South" can only mean either."""
-    clashing = _clashes(tests)
-    if any(test.negated for test in clashing):
+    clashing = clashes(tests)
+    if any(test.negated or test.op not in _PINS for test in clashing):
         raise Unsound("nested")
     united = [test for test in dict.fromkeys(tests) if test not in clashing]
     for term in dict.fromkeys(test.term for test in clashing):

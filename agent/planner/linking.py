@@ -7,14 +7,15 @@ from datetime import date
 from itertools import combinations
 
 from ...core.store.views import literal, quoted
-from .cells import shape
+from .cells import CATEGORIES, shape
 from .literals import quotations
 from .marks import Mark
-from .names import DROPPED, Senses
+from .names import DROPPED, Senses, parts
 from .plan import Field, Term
 from .question import CODE, CONCEPT, LINK, SYNONYM, Question, Span
+from .roles import directed_values, role_marks, undone_states
 from .schema import Schema
-from .tagging import OPERATOR, SILENT, WEAK, function_words, literal_marks
+from .tagging import OPERATOR, SILENT, VERB, WEAK, function_words, literal_marks
 from .tokens import key, pieces, spelling
 from .vocabulary import vocabulary
 
@@ -24,6 +25,15 @@ INFLECTED = 0.15
 SECOND_HAND = 0.3
 # How many tokens on a shared head word may stand: "start, due and end dates".
 HEAD_REACH = 8
+_ALSO_NOUNS = ("filler", "list", "sort", "rows", "details")
+
+
+def _yield_to_names(operators: Sequence[Mark], names: Sequence[Mark]) -> None:
+    """ "Value" and "rank" are nouns where a column is called so, unless they open the question."""
+    for mark in operators:
+        costs = [name.cost for name in names if (name.start, name.end) == (mark.start, mark.end) and mark.start]
+        if costs and mark.tag in _ALSO_NOUNS and (min(costs) == LINK or (mark.tag == "sort" and mark.text.isascii())):
+            mark.cost = min(costs) + CONCEPT
 
 
 class Linker:
@@ -34,12 +44,17 @@ class Linker:
         self._operators = function_words(question)
         self._completed = self._completions()
         self._senses = question.senses | self._completed
-        names = list(self._names())
+        self._said = {key([piece]) for piece in question.pieces}
+        names = [*self._names(), *self._full_names(question.senses)]
         values = [*self._values(names), *self._written_out()]
         # A word that could be ignored is not, when it is also a cell's value.
         valued = {(mark.start, mark.end) for mark in values if mark.cost <= LINK + SECOND_HAND and mark.text.isascii()}
         operators = [mark for mark in self._operators if mark.tag not in WEAK or (mark.start, mark.end) not in valued]
-        self.marks = [*operators, *literal_marks(question, today), *names, *values]
+        operators = [mark for mark in operators if not (mark.scale and (mark.start, mark.end) in self._completed)]
+        _yield_to_names(operators, names)
+        self.marks = [*operators, *literal_marks(question, today), *names, *values, *self._agents_verbs()]
+        self.marks += [*role_marks(question, schema), *directed_values(question, schema, values)]
+        self.marks += undone_states(question, schema, operators)
 
     def unknown(self) -> list[Span]:
         return self.question.unknown(self.marks)
@@ -57,7 +72,8 @@ class Linker:
 
     def link(self, guesses: Mapping[Span, dict[str, float]]) -> None:
         """Add the marks that further senses of some words allow."""
-        self._senses |= guesses
+        guesses = {span: senses for span, senses in guesses.items() if senses}
+        self._senses |= {span: senses | self._senses.get(span, {}) for span, senses in guesses.items()}
         self.marks += self._names(only=guesses) if guesses else ()
         for span, senses in guesses.items():
             self.marks += self._values_of(span, senses)
@@ -69,9 +85,28 @@ class Linker:
         for at, word in enumerate(words[:-1]):
             if words[at + 1] in (",", "and") and word.isalpha() and word.isascii():
                 for head in filter(str.isalpha, words[at + 3 : at + HEAD_REACH]):
-                    if self.schema.names.has(key([word, head])):
-                        found[at, at + 1] = senses[at, at + 1] | {key([word, head]): SYNONYM}
+                    whole = key([word, head])
+                    meant = {whole: SYNONYM} | {f"@{name}": CONCEPT for name in vocabulary().concepts.get(whole, ())}
+                    if any(map(self.schema.names.has, meant)):
+                        found[at, at + 1] = senses[at, at + 1] | meant
         return found
+
+    def _agents_verbs(self) -> Iterator[Mark]:
+        """Where there are editors, "edited" says no more than that one is the editor."""
+        for at, word in enumerate(self.question.pieces):
+            stem = key([word]).removesuffix("e")
+            agents = {stem + ending + plural for ending in vocabulary().agent_endings for plural in ("", "s")}
+            if word.isascii() and word not in agents and not agents.isdisjoint(self.schema.names.phrases):
+                yield self.question.mark("verb", at, at + 1, VERB)
+
+    def _full_names(self, senses: Mapping[Span, Senses]) -> Iterator[Mark]:
+        """A name that is kept in two columns."""
+        for table in self.schema.views:
+            label = self.schema.label(table)
+            for span, meant in senses.items() if len(label) > 1 else ():
+                if "@full_name" in meant or "name" in meant:
+                    mark = self.question.mark("column", *span, LINK + CONCEPT)
+                    yield replace(mark, table=table, field=label[0], op="full")
 
     def _names(self, only: Collection[Span] | None = None) -> Iterator[Mark]:
         """The marks of tables and columns; with `only`, those that take in one of these spans."""
@@ -101,17 +136,32 @@ class Linker:
             # The name of a yes-or-no column also stands for its yes: "active users".
             yield replace(mark, tag="value", values=(yes,), cost=mark.cost - OPERATOR / 2)
         cost, parent = rivals[column], self.schema.parent(column)
+        if (
+            cost == DROPPED
+            and mark.end == mark.start + 1
+            and all(key([part]) in self._said for part in parts(column.name))
+        ):
+            mark.cost -= CONCEPT  # The "age" of "the seller with the greatest age" is seller_age, not buyer_age.
         tables = [rivals[target] for target in rivals if isinstance(target, str)]
         inside = (self._senses.get((a, b), {}) for a, b in combinations(range(mark.start, mark.end + 1), 2))
-        if cost and column.is_key and not any("@id" in senses for senses in inside):
+        endings = vocabulary().agent_endings
+        role = column if self.schema.twins(column) else None
+        # A number that points to a row is no use in an answer, even where its column is called "buyer".
+        pointer = parent and column.kind == "number"
+        if (cost or pointer) and column.is_key and not any("@id" in senses for senses in inside):
             if tables and min(tables) <= cost:
                 return
             if parent:
                 # "Buyers" are the rows that buyer_id points to.
                 mark.become("table", Term(parent))
-                mark.owner = column.table
+                namesake = not set(parts(column.name)).isdisjoint(parts(parent))
+                mark.owner, mark.role = "" if namesake else column.table, role
+        elif parent and role:
+            yield replace(mark, tag="table", table=parent, field=None, role=role, cost=mark.cost + SECOND_HAND)
         elif tables and min(tables) <= CONCEPT and cost >= min(tables) + DROPPED:
             return  # Beside a table of addresses, "address" is not email_address.
+        elif tables and column.name.endswith(endings) and not mark.text.removesuffix("s").endswith(endings):
+            mark.cost += SECOND_HAND  # Beside a table of reviews, a "review" is no reviewer.
         elif any(isinstance(rival, Field) and rival.table == parent and rival.is_key for rival in rivals):
             mark.cost += SECOND_HAND
         yield mark
@@ -132,6 +182,8 @@ class Linker:
         silent = any(WEAK.get(entry.tag) == SILENT for entry in entries.get(run, ()))
         if strict and silent and (written.islower() or span[0] == 0):
             return
+        if any(key(run) in self.schema.cells(table).values for table in self.schema.views):
+            senses = {sense: cost for sense, cost in senses.items() if sense[1:] not in vocabulary().places}
         for table in self.schema.views:
             index = self.schema.cells(table).values
             for sense in senses.keys() & index.keys():
@@ -145,7 +197,12 @@ class Linker:
         written = spelling(self.question.pieces[slice(*span)])
         for column, values in by_column.items():
             exact = [value for value in values if spelling(pieces(value)) == written]
-            if exact or len({spelling(pieces(value)) for value in values}) == 1:
+            spellings = {spelling(pieces(value)) for value in values}
+            # A proper name has a plural at most: "independent" is not the town of Independence.
+            plural = any(word.endswith("s") for word in (written, *spellings))
+            derived = not cost and not plural and column in self.schema.label(column.table)
+            derived = derived and self.schema.spread(column).distinct > CATEGORIES
+            if exact or (len(spellings) == 1 and not derived):
                 mark = self.question.mark("value", *span, LINK + cost + (0 if exact or cost else INFLECTED))
                 mark.table, mark.field, mark.values = column.table, column, tuple(dict.fromkeys(exact or values))
                 names_row = column in self.schema.label(column.table) or (

@@ -1,22 +1,27 @@
 """Plans a request for rows, as opposed to totals."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from .compose import Request
-from .joins import Joins
+from .joins import Joins, clashes
 from .marks import Mark, Phrase
-from .plan import Plan, Rank, Term, Test, Unsound
+from .names import parts
+from .plan import Plan, Rank, Some, Term, Test, Unsound
 from .schema import Schema
-from .tokens import pieces
+from .tokens import key, pieces
 from .vocabulary import is_plural
 
 
 def shown(schema: Schema, table: str) -> list[Term]:
     """The columns by which a table's rows are shown."""
     label = schema.label(table)
-    if len(label) == 1 and not schema.spread(label[0]).unique:
+    if len(label) == 1 and ("description" in label[0].concepts or not schema.spread(label[0]).unique):
         label = (*schema.identity(table)[:1], *label)
-    return [Term.of(column) for column in label or schema.identity(table) or schema.fields(table)]
+    if not label and (identity := schema.identity(table)):
+        texts = (column for column in schema.fields(table) if column.kind == "text" and not column.is_key)
+        label = (*identity, *islice((column for column in texts if schema.spread(column).unique), 1))
+    return [Term.of(column) for column in label or schema.fields(table)]
 
 
 def asked_columns(request: Request) -> list[Mark]:
@@ -70,19 +75,23 @@ def plan_rows(request: Request) -> Plan:
     rank = Rank(ranking.order, ranking.limit, group_terms(phrase)) if ranking else None
     used = [*outputs, *(order.term for order in request.order), *([rank.order.term, *rank.within] if rank else [])]
     joins = _joined(request, list(dict.fromkeys(term.table for term in used)))
+    if not tables and not rank and (shared := _plan_shared(request, outputs, joins)):
+        return shared
     where = joins.conditions(request.wanted, request.denied, both=bool(phrase.first("both")))
     if request.denied and columns and _lacks_the_absent(request, columns[0]):
         raise Unsound("misplaced", columns[0].text)
-    of_values = not tables and all(mark.field and not mark.field.is_measure for mark in columns)
-    of_values = of_values and (
-        any(mark.asked for mark in columns) or not any(m.table in joins.tables for m in phrase.each("table", "group"))
-    )
+    of_values = not tables and _asks_for_values(phrase, columns, joins)
     if of_values and request.denied and not all(phrase.schema.spread(m.field).unique for m in columns if m.field):
         raise Unsound("nested")  # "Regions without a return" is not "regions of the rows that are no returns".
     if not (where or rank or request.order or _asks_for_all(phrase, columns)):
         raise Unsound("aimless")
     if rank and rank.limit > 1 and joins.root != rank.order.term.table:
         raise Unsound("repeats", ", ".join(joins.tables))
+    # Pairs that are linked through a table which is not shown would repeat once for each link.
+    bridged = joins.fan_outs > 0 and not set(joins.tables) <= {term.table for term in used}
+    repetitive = (
+        outputs == [rank.order.term] if rank else bridged or (of_values and not _one_for_each_row(request, columns))
+    )
     return Plan(
         joins.root,
         outputs=tuple(dict.fromkeys([*outputs, *([rank.order.term] if rank else [])])),
@@ -90,19 +99,48 @@ def plan_rows(request: Request) -> Plan:
         where=tuple(where),
         rank=rank,
         order=request.order,
-        distinct=bool(phrase.first("distinct"))
-        or (of_values and not rank)
-        or bool(rank and outputs == [rank.order.term]),
+        distinct=repetitive or bool(phrase.first("distinct")),
     )
+
+
+def _asks_for_values(phrase: Phrase, columns: Sequence[Mark], joins: Joins) -> bool:
+    """ "Which cities …" asks for values, and "the cities of the customers" for rows."""
+    if not all(mark.asked or (mark.field and not mark.field.is_measure) for mark in columns):
+        return False
+    rows_named = any(mark.table in joins.tables for mark in phrase.each("table", "group"))
+    return any(mark.asked for mark in columns) or not rows_named
+
+
+def _one_for_each_row(request: Request, columns: Sequence[Mark]) -> bool:
+    """Two rows of one name are still two, and "order notes, sorted" has a line for each order."""
+    schema = request.phrase.schema
+    if any(schema.identity(mark.table) and mark.field in schema.label(mark.table) for mark in columns):
+        return True
+    owned = any(key([word]) == key(parts(mark.table)) for mark in columns for word in pieces(mark.text))
+    return bool(request.order and (owned or request.phrase.mentioned))
+
+
+def _plan_shared(request: Request, outputs: list[Term], joins: Joins) -> Plan | None:
+    """ "Cities with both members under 20 and members over 60" are those where each test finds a row."""
+    both = bool(request.phrase.first("both"))
+    tests = clashes([item.condition for item in request.wanted if item.condition and joins.is_local(item.table)], both)
+    if not tests or request.denied or request.order or not (both or any(test.op[0] in "<>" for test in tests)):
+        return None
+    if all(term.field and joins.schema.spread(term.field).unique for term in outputs if term.table == joins.root):
+        return None
+    joins.reach(test.term.table for test in tests)
+    where = joins.conditions([item for item in request.wanted if item.condition not in tests], (), both=False)
+    shown = tuple(outputs)
+    return Plan(joins.root, shown, tuple(joins.steps), tuple(where), groups=shown, having=tuple(map(Some, tests)))
 
 
 def _lacks_the_absent(request: Request, column: Mark) -> bool:
     """The ids of customers with no orders are not among the orders' customer ids."""
     if not column.field or not request.phrase.schema.parent(column.field):
         return False
-    return column.table not in request.phrase.mentioned or any(
-        scope[0].table == column.table for scope in request.denied
-    )
+    phrase = request.phrase
+    elsewhere = column.table not in phrase.mentioned or column.owner == phrase.schema.parent(column.field)
+    return elsewhere or any(scope[0].table == column.table for scope in request.denied)
 
 
 def _asks_for_all(phrase: Phrase, columns: Sequence[Mark]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -15,6 +16,21 @@ _CHINESE_NUMBER = re.compile("[一二三四五六七八九两十][零一二三�
 _NUMBER = re.compile(r"(?:(?<![0-9a-z年月日号])-)?(?<![a-z\d.])(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?", re.ASCII)
 _QUOTATION = re.compile(r"""``(.+?)''|["“](.+?)["”]|[「『](.+?)[」』]|(?<![A-Za-z])['‘](.+?)'(?![A-Za-z])""")
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_MONTHS_OF_PART = {"m": 1, "q": 3, "h": 6}
+# Stands for a year that the question does not give. It is a leap year, so that February keeps its last day.
+NO_YEAR = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A year (y), or a half (h), quarter (q) or month (m) of any year."""
+
+    kind: str
+    number: int
+
+    @property
+    def sense(self) -> str:
+        return f"#{self.kind}{self.number}"
 
 
 def quotations(text: str) -> Iterator[tuple[int, int, str]]:
@@ -54,7 +70,6 @@ def _chinese(numeral: str) -> int:
 def periods(text: str, today: date) -> Iterator[tuple[int, int, Period]]:
     """`text` is in lower case."""
     calendar = vocabulary().calendar
-    named = {name: n for n, names in enumerate(split(calendar["months"]), 1) for name in names.split()}
     near = {
         word: _near(today, unit, int(offset))
         for unit, offsets in calendar["near"].items()
@@ -63,18 +78,42 @@ def periods(text: str, today: date) -> Iterator[tuple[int, int, Period]]:
     }
     for match in re.finditer("|".join(near), text):
         yield match.start(), match.end(), near[match[0]]
-    for form in calendar["forms"]:
-        for match in re.finditer(form.replace("{month}", "|".join(named)), text):
+    for form in vocabulary().date_forms:
+        for match in re.finditer(form, text):
             written = {name: part for name, part in match.groupdict().items() if part}
             parts = {"y": near[written.pop("near")].first.year} if "near" in written else {}
-            for name, part in written.items():
-                parts[name] = (
-                    int(part) if part.isdigit() else (named | calendar["ordinals"]).get(part) or _chinese(part)
-                )
+            parts |= {name: _ordinal(part) for name, part in written.items()}
             try:
                 yield match.start(), match.end(), _period(parts, today)
             except (ValueError, OverflowError):
                 continue  # No such day: its words stay unexplained.
+
+
+def period_parts(text: str, today: date | None = None) -> list[tuple[int, int, Part]]:
+    """Each year, half, quarter and month on its own, in order. `text` is in lower case."""
+    found: dict[int, tuple[int, int, Part]] = {}
+    for form in vocabulary().part_forms:
+        for match in re.finditer(form, text):
+            ((kind, written),) = match.groupdict().items()
+            number = _ordinal(written)
+            found.setdefault(match.start(), (*match.span(), Part(kind, number + 2000 * (kind == "y" and number < 100))))
+    for offset, words in vocabulary().calendar["near"]["year"].items():
+        for match in re.finditer(words, text):
+            found |= {match.start(): (*match.span(), Part("y", today.year + int(offset)))} if today else {}
+    return [found[start] for start in sorted(found)]
+
+
+def yearless(part: Part) -> Period:
+    return _period({"y": NO_YEAR, part.kind: part.number}, date.min)
+
+
+def in_year(period: Period, year: int) -> Period:
+    """A run of whole months, moved to another year."""
+    return _months(period.first.replace(year=year), period.last.month - period.first.month + 1)
+
+
+def _ordinal(written: str) -> int:
+    return int(written) if written.isdigit() else vocabulary().ordinals.get(written) or _chinese(written)
 
 
 def _period(parts: dict[str, int], today: date) -> Period:
@@ -83,7 +122,7 @@ def _period(parts: dict[str, int], today: date) -> Period:
     if "d" in parts:
         day = date(parts["y"], parts["m"], parts["d"])
         return Period(day, day)
-    for name, months in (("m", 1), ("q", 3), ("h", 6)):
+    for name, months in _MONTHS_OF_PART.items():
         if name in parts:
             return _months(date(parts["y"], (parts[name] - 1) * months + 1, 1), months)
     return _months(date(parts["y"], 1, 1), 12)

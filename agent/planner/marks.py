@@ -15,7 +15,7 @@ NOUNS = frozenset({"table", "column"})
 
 @dataclass(eq=False)
 class Mark:
-    """Tags are those of grammar.toml, and table, column, value, number, period and text. Reduction adds term (an
+    """Tags are those of grammar.toml, and table, column, value, role, number, period and text. Reduction adds term (an
     aggregate), test, group and rank."""
 
     tag: str
@@ -36,6 +36,8 @@ class Mark:
     condition: Test | Either | None = None
     owner: str = ""
     """The table that a column is said to belong to; for a table, the one whose foreign key named it."""
+    role: Field | None = None
+    """The foreign key to follow, of several that lead to one table."""
     asked: bool = False
     """It follows "which"."""
     tentative: bool = False
@@ -53,7 +55,8 @@ class Mark:
 class Phrase:
     def __init__(self, marks: Collection[Mark], schema: Schema, chinese: bool) -> None:
         self.marks = [copy(mark) for mark in marks]
-        self.schema, self.chinese = schema, chinese
+        self.roles = {mark.role for mark in marks if mark.role}
+        self.schema, self.chinese = schema.through(self.roles), chinese
         self.cost = 0.0
         """What the rules add to the cost of its marks."""
         self.mentioned = [mark.table for mark in marks if mark.tag == "table"]
@@ -92,6 +95,11 @@ class Phrase:
         """The column that a scale stands for, and whether it runs against the scale."""
         ranked = [near, *self.each("term"), *self.each("table"), *self.marks]
         tables = list(dict.fromkeys(mark.table for mark in ranked if mark and mark.table))
+        if near and near.tag == "table" and word.tag == "extreme":
+            tables = tables[:1]  # The oldest club is not the club of the oldest member.
+        if not tables and self.first("who"):
+            tables = [table for table in self.schema.views if self.on_scale(word, scale, table)]
+            tables = tables if len(tables) == 1 else []
         tables += [step.target.table for table in tables for step in self.schema.steps[table] if step.upward]
         for table in tables:
             if found := self.on_scale(word, scale, table):
@@ -117,9 +125,15 @@ def fits(column: Field, scale: Scale) -> bool:
         return column.kind == "text"
     if scale.name == "time":
         return column.kind == "date" or (column.kind == "number" and "year" in column.concepts)
-    if column.kind == "date":
-        return any(f"-{concept}" in scale.concepts for concept in column.concepts)
+    if column.kind == "date" or runs_against(column, scale):
+        return runs_against(column, scale)
     return column.kind == "number" and (scale.loose or bool(column.concepts & set(scale.concepts)))
+
+
+def runs_against(column: Field, scale: Scale) -> bool:
+    """The earlier the birth, the greater the age."""
+    dated = column.kind == "date" or (column.kind == "number" and "year" in column.concepts)
+    return dated and any(f"-{concept}" in scale.concepts for concept in column.concepts)
 
 
 def _seek(marks: list[Mark], tags: Collection[str], skip: Collection[str]) -> Mark | None:

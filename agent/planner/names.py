@@ -1,11 +1,13 @@
 """Takes the names of tables and columns apart into words, and finds the names that a run of words may stand for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
+from ...core.text.normal import plain
 from ...core.text.terms import segment
 from .plan import Field
 from .tokens import key, name_pieces, spans
@@ -23,6 +25,7 @@ REORDERED = 0.01
 MOST = 0.65
 # The shortest halves that a name written without a gap is split into: shorter ones occur by accident.
 SHORTEST_HALF = 4
+_BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]|【[^【】]*】")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +58,9 @@ def _runs(name: str) -> Iterator[tuple[int, tuple[str, ...]]]:
     for start, end in spans(len(pieces), len(pieces)):
         run = pieces[start:end]
         aligned = offsets[start] in cuts and offsets[end] in cuts
-        known = key(run) in vocabulary().concepts and (len(run) > 1 or end == len(pieces))
+        known = key(run) in vocabulary().concepts and (
+            len(run) > 1 or "".join(pieces[end:]) in ("", *vocabulary().omitted)
+        )
         if (aligned or known or run[0].isascii()) and (len(run) <= LONGEST_WORD or len(run) == len(pieces)):
             yield (1 << end) - (1 << start), run
 
@@ -66,9 +71,25 @@ def words_of(name: str) -> tuple[Word, ...]:
     for mask, run in _runs(name):
         concepts = vocabulary().concepts.get(key(run), ())
         found += [Word(mask, key(run)), *(Word(mask, f"@{concept}") for concept in concepts)]
-        if not concepts and len(run) == 1 < len(parts(name)):
+        if not concepts and len(run) == 1 and (len(parts(name)) > 1 or len(run[0]) <= SHORTEST_HALF):
             found.append(Word(mask, f"~{run[0]}"))
     return tuple(found)
+
+
+def spelt_out(column: str, tables: Iterable[str]) -> str:
+    """A header without its brackets, and with any of these tables' names that it shortens written in full:
+    "Cost (HKD)" is a cost, and in a table of patients "pname" is a patient name."""
+    bare = _BRACKETS.sub(" ", plain(column)).strip() or column
+    first, *rest = parts(bare) or ("",)
+    if not bare.isascii() or key([first]) in vocabulary().concepts or first in vocabulary().unsaid:
+        return bare
+    for word in (part for table in tables for part in parts(table)):
+        if rest and word.startswith(first) and len(first) < len(word) - 1:
+            return " ".join([word, *rest])
+        for cut in range(1, len(first) - 1):
+            if word.startswith(first[:cut]) and first[cut:] in vocabulary().omitted and not rest:
+                return f"{word} {first[cut:]}"
+    return bare
 
 
 def concepts_of(name: str) -> frozenset[str]:
@@ -84,6 +105,8 @@ class Name:
     context: str = ""
     """Words that may be said with it but do not name it alone."""
     cost: float = 0
+    entire: bool = False
+    """No part of it names the target."""
 
     def shortfall(self, said: int) -> float | None:
         """The cost of saying only these pieces, or None when they do not name it."""
@@ -91,6 +114,8 @@ class Name:
         whole = (1 << len(pieces)) - 1
         if said == whole:
             return 0
+        if self.entire:
+            return None
         free = self._mask(words.unsaid | words.units.keys())
         if isinstance(self.target, Field):
             own = {key(run) for _, run in _runs(self.target.table)}
@@ -100,7 +125,7 @@ class Name:
         minor = self._mask(words.omitted) & ~free
         major = whole & ~free & ~minor
         # The head of a name is its last word, or the last before "of".
-        front = major & (1 << pieces.index("of")) - 1 if "of" in pieces else major
+        front = (major & (1 << pieces.index("of")) - 1 if "of" in pieces else 0) or major
         head = 1 << front.bit_length() >> 1
         if head & ~said and (said & ~free).bit_count() < MOST * (whole & ~free).bit_count():
             last = 1 << (whole & ~free).bit_length() >> 1
@@ -108,7 +133,9 @@ class Name:
             if not last & said & minor and not (isinstance(self.target, str) and said & major):
                 return None
         weight = 1 if self.text.isascii() else 0.5
-        return weight * (OMITTED * (minor & ~said).bit_count() + DROPPED * (major & ~said).bit_count())
+        # "Model" is likelier model_name than model_year.
+        dating = OMITTED * bool(self._mask({"year"}) & ~said)
+        return dating + weight * (OMITTED * (minor & ~said).bit_count() + DROPPED * (major & ~said).bit_count())
 
     def _mask(self, listed: set[str]) -> int:
         found = 0
@@ -123,6 +150,8 @@ class NameIndex:
         self._uses: dict[str, list[tuple[Name, int]]] = defaultdict(list)
         self.phrases: dict[str, str] = {}
         """Names and their words as an embedder should read them, with the sense of each."""
+        self.shorthand: set[str] = set()
+        """The pieces of names that are no known words, and so may be abbreviations."""
         names = list(names)
         taken = {word.sense for name in names for word in words_of(name.text)}
         for name in names:
@@ -133,6 +162,8 @@ class NameIndex:
                 if not taken & {other.sense for other in words_of(name.context) if other.mask == word.mask}:
                     self._uses[word.sense].append((name, 0))
             for _, run in _runs(name.text) if not name.cost else ():
+                if len(run) == 1 and run[0].isascii() and run[0].isalpha() and key(run) not in vocabulary().concepts:
+                    self.shorthand.add(run[0])
                 if _is_word(run) and not vocabulary().unsaid & {run[0], run[-1]}:
                     self.phrases[(" " if run[0].isascii() else "").join(run)] = key(run)
 

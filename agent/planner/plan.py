@@ -58,7 +58,15 @@ class Term:
         return Term(column.table, column, aggregate)
 
 
-Operand = str | Decimal | date | Term
+@dataclass(frozen=True, slots=True)
+class Subtotal:
+    """An aggregate of some rows of its table, for other rows to be compared with."""
+
+    term: Term
+    tests: tuple["Test", ...] = ()
+
+
+Operand = str | Decimal | date | Term | Subtotal
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +82,13 @@ class Test:
 @dataclass(frozen=True, slots=True)
 class Either:
     tests: tuple[Test, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Some:
+    """Holds for a group when any of its rows passes the test."""
+
+    test: Test
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +135,7 @@ class Plan:
     joins: tuple[Step, ...] = ()
     where: tuple[Condition, ...] = ()
     groups: tuple[Term, ...] = ()
-    having: tuple[Test, ...] = ()
+    having: tuple[Test | Some, ...] = ()
     rank: Rank | None = None
     order: tuple[Order, ...] = ()
     distinct: bool = False

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
 from ...core.text.normal import Language, has_chinese, language_of
-from . import sql, totals
+from . import lookup_sql, sql, totals
 from .compose import compose
 from .guessing import Embed, guess
 from .linking import Linker
+from .lookup import look_up
 from .marks import Phrase
+from .matrix import Matrix, matrices, refuse_mixed_rows
 from .plan import Plan, Unsound
 from .question import Question
 from .readings import REACH, TABLE, readings
@@ -28,7 +30,7 @@ MOST_TIED = 4
 LONGEST_QUESTION = 400
 # A reading that is good language but beyond the planner still outranks any that costs this much more.
 BEYOND = 0.85
-_LIMITS = {"nested", "repeats", "unjoined", "unit"}
+_LIMITS = {"nested", "repeats", "unjoined", "unit", "year_unknown", "either_end"}
 _COMPUTING = {"count", "sum", "avg", "extreme", "most", "commonest", "top"}
 
 
@@ -66,11 +68,19 @@ class Planner:
     def _schema(self) -> Schema:
         return Schema(self._catalog)
 
+    @cached_property
+    def _matrices(self) -> list[Matrix]:
+        return list(matrices(self._catalog))
+
     def read(self, question: str) -> Planned | Unclear:
         language = language_of(question)
         if not self._catalog.tables or not pieces(question) or len(question) > LONGEST_QUESTION:
             return Unclear(say(language, "untouched"))
-        linker = Linker(Question(question, self._synonyms), self._schema, self._today)
+        asked = Question(question, self._synonyms)
+        if lookup := look_up(asked, self._matrices, self._today):
+            table = lookup.matrix.view.name
+            return Planned(lookup_sql.write(lookup, language), (table,), lookup_sql.restate(lookup, language))
+        linker = Linker(asked, self._schema, self._today)
         if missing := linker.missing():
             return _unclear(linker, language, Unsound("missing", ", ".join(missing)))
         guess(linker, self._embed)
@@ -83,6 +93,8 @@ class Planner:
             first, second = (restate(plan, language) for plan in list(tied.values())[:2])
             return _unclear(linker, language, say(language, "tie", first=first, second=second))
         query, plan = next(iter(tied.items()))
+        if self._all_tie(plan):
+            return _unclear(linker, language, say(language, "all_tie", what=restate(plan, language)))
         return Planned(query, plan.tables, restate(plan, language))
 
     def _plans(self, linker: Linker) -> list[Plan]:
@@ -101,6 +113,7 @@ class Planner:
             phrase = Phrase(reading.marks, self._schema, has_chinese(linker.question.text))
             try:
                 plan = totals.plan(compose(phrase))
+                refuse_mixed_rows(plan, self._matrices)
             except Unsound as fault:
                 faults.append((reading.cost + phrase.cost + (BEYOND if fault.reply in _LIMITS else REACH), fault))
             else:
@@ -109,6 +122,13 @@ class Planner:
         if not costed or any(cost < costed[0][0] for cost, _ in faults):
             raise min(faults, key=lambda pair: pair[0])[1]
         return [plan for cost, plan in costed if cost < costed[0][0] + TIE]
+
+    def _all_tie(self, plan: Plan) -> bool:
+        """Where every group has as many rows as every other, none has the most."""
+        if not plan.rank or plan.rank.order.term.aggregate != "count" or plan.rank.within:
+            return False
+        counts = sql.write(replace(plan, outputs=(plan.rank.order.term,), rank=None), self._schema)
+        return bool(self._catalog.run(f"SELECT count(*) > 1 AND min(n) = max(n) FROM ({counts}) AS t(n)").rows[0][0])
 
     def _agree(self, queries: list[str]) -> bool:
         if len(queries) > MOST_TIED:

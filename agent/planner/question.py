@@ -26,6 +26,8 @@ CODE = re.compile(
 class Question:
     def __init__(self, text: str, synonyms: Mapping[str, set[str]]) -> None:
         self.text = plain(text)
+        self.lower = "".join(character.lower()[0] for character in self.text)
+        """In lower case, with each character in its place."""
         self.tokens = tokenise(self.text)
         self.pieces = [token.text for token in self.tokens]
         self.senses = {

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -11,8 +12,9 @@ from typing import Protocol
 from ...core.documents import Column
 from ...core.records import QueryResult
 from ...core.store.views import TableView, quoted
+from ...core.text.normal import fold
 from .cells import Cells, shape
-from .names import Name, NameIndex, concepts_of, parts, words_of
+from .names import Name, NameIndex, concepts_of, parts, spelt_out, words_of
 from .plan import Field, Kind, Step
 from .tokens import key
 from .vocabulary import is_plural, vocabulary
@@ -40,8 +42,12 @@ class Tables(Protocol):
 @dataclass(frozen=True, slots=True)
 class Spread:
     distinct: int
-    unique: bool
+    filled: int
     has_nulls: bool
+
+    @property
+    def unique(self) -> bool:
+        return self.distinct == self.filled
 
 
 @dataclass
@@ -72,6 +78,30 @@ class Schema:
             self.steps[target.table].append(Step(target, source, upward=False))
         self.names = NameIndex(name for view in self.views.values() for name in self._names(view))
 
+    def twins(self, column: Field) -> list[Field]:
+        """The other foreign keys that lead from its table to where it does."""
+        parent = self.parent(column)
+        steps = self.steps[column.table]
+        return [step.source for step in steps if step.upward and step.target.table == parent and step.source != column]
+
+    def through(self, roles: Collection[Field]) -> "Schema":
+        """The same schema, in which these foreign keys have no twins."""
+        barred = {twin for role in roles for twin in self.twins(role)} - set(roles)
+        if not barred:
+            return self
+        narrowed = copy(self)
+        narrowed.steps = defaultdict(list)
+        for table, steps in self.steps.items():
+            narrowed.steps[table] = [step for step in steps if barred.isdisjoint((step.source, step.target))]
+        return narrowed
+
+    def years(self, column: Field, first_month: int, last_month: int) -> list[int]:
+        """The years in which a date column has any of these months."""
+        day = f"CAST({quoted(column.name)} AS DATE)"
+        within = f"month({day}) BETWEEN {first_month} AND {last_month}"
+        rows = self.catalog.run(f"SELECT DISTINCT year({day}) FROM {quoted(column.table)} WHERE {within}").rows
+        return [int(row[0] or 0) for row in rows]
+
     def fields(self, table: str) -> tuple[Field, ...]:
         profile, view = self._profiles[table], self.views[table]
         if not profile.fields:
@@ -94,7 +124,7 @@ class Schema:
         if column.name not in spreads:
             sql = f"SELECT count(DISTINCT {name}), count({name}), count(*) FROM {quoted(column.table)}"
             distinct, filled, rows = (int(cell or 0) for cell in self.catalog.run(sql).rows[0])
-            spreads[column.name] = Spread(distinct, unique=distinct == filled, has_nulls=filled < rows)
+            spreads[column.name] = Spread(distinct, filled, has_nulls=filled < rows)
         return spreads[column.name]
 
     def identity(self, table: str) -> tuple[Field, ...]:
@@ -122,8 +152,9 @@ class Schema:
     def is_principal(self, column: Field, concept: str) -> bool:
         """Whether its name adds nothing to the concept but its table's: order_date, unlike ship_date."""
         own = {word.sense for word in words_of(column.table)} | {f"@{concept}", "@create", "@quantity"}
-        pieces, said = parts(column.name), 0
-        for word in words_of(column.name):
+        name = _spelt_out(self.views[column.table], column.name)
+        pieces, said = parts(name), 0
+        for word in words_of(name):
             said |= word.mask if word.sense in own else 0
         silent = vocabulary().unsaid | vocabulary().units.keys()
         return all(said >> at & 1 or piece in silent for at, piece in enumerate(pieces))
@@ -149,12 +180,13 @@ class Schema:
         return next((s.target.table for s in self.steps[column.table] if s.upward and s.source == column), None)
 
     def _field(self, view: TableView, column: Column) -> Field:
-        words, pieces, concepts = vocabulary(), parts(column.name), concepts_of(column.name)
+        words, spelt = vocabulary(), _spelt_out(view, column.name)
+        pieces, concepts = parts(spelt), concepts_of(spelt) | concepts_of(column.name) - {"id"}
         keys = {*view.primary_key, *(link.column for link in view.foreign_keys)}
         coded = "id" in concepts and pieces[0] != "number" and not concepts & words.counted
         is_key = column.name in keys or coded or bool(concepts & {"phone", "mobile", "postcode"})
         kind = self._kind(view, column, is_key)
-        unit = next((words.units[sign] for sign in (column.unit, *pieces[1:]) if sign in words.units), "")
+        unit = next((words.units[sign] for sign in (column.unit, *_signs(column.name)) if sign in words.units), "")
         if kind == "date":
             concepts |= {"date"}
         elif unit:
@@ -189,6 +221,10 @@ class Schema:
                 targets = [column for column in self.fields(link.table) if column.name == link.to]
                 yield from zip(sources, targets, strict=False)
 
+    def _is_table(self, column: Field) -> bool:
+        """Whether another table is called what it is."""
+        return any(key(parts(table)) == key(parts(column.name)) for table in self.views if table != column.table)
+
     def _names(self, view: TableView) -> Iterator[Name]:
         yield Name(view.name, view.name, f"{PurePosixPath(view.source).stem} {view.description}")
         for text in filter(None, (view.part, view.caption, view.description)):
@@ -197,8 +233,25 @@ class Schema:
             yield Name(view.name, "person", cost=PEOPLED)
         descriptions = dict(view.column_descriptions)
         for column in self.fields(view.name):
-            yield Name(column, column.name)
+            for text in dict.fromkeys([column.name, _spelt_out(view, column.name)]):
+                yield Name(column, text)
             if column.kind == "date" and "date" not in concepts_of(column.name):
                 yield Name(column, f"{column.name} date", cost=DESCRIBED / 2)
+            if (
+                column.kind == "text"
+                and not column.is_key
+                and "name" not in column.concepts
+                and not self._is_table(column)
+            ):
+                yield Name(column, f"{column.name} name", cost=2 * DESCRIBED, entire=True)
             if column.name in descriptions:
                 yield Name(column, descriptions[column.name], cost=DESCRIBED)
+
+
+def _spelt_out(view: TableView, column: str) -> str:
+    return spelt_out(column, [*(link.table for link in view.foreign_keys if link.column == column), view.name])
+
+
+def _signs(name: str) -> list[str]:
+    """What may be a unit in a header: its later words, and whatever is in brackets."""
+    return [*re.findall(r"\(\s*([^()]+?)\s*\)", fold(name)), *parts(name)[1:]]

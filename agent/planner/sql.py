@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from ...core.store.views import literal, quoted
-from .plan import Condition, Either, Exists, Field, Operand, Order, Plan, Step, Term, Test, tables_of
+from .plan import Condition, Either, Exists, Field, Operand, Order, Plan, Some, Step, Subtotal, Term, Test, tables_of
 from .schema import Schema
 
 _PREFIXES = {"sum": "total", "avg": "average", "max": "max", "min": "min", "count": "distinct"}
@@ -117,7 +117,9 @@ class _Writer:
             else f"{written} AS {quoted(name)}"
         )
 
-    def condition(self, condition: Condition) -> str:
+    def condition(self, condition: Condition | Some) -> str:
+        if isinstance(condition, Some):
+            return f"bool_or({self.test(condition.test)})"
         if isinstance(condition, Either):
             return f"({' OR '.join(map(self.condition, condition.tests))})"
         if isinstance(condition, Exists):
@@ -146,8 +148,11 @@ class _Writer:
         return f"({sql}) IS NOT TRUE" if test.negated else sql
 
     def operand(self, operand: Operand) -> str:
+        if isinstance(operand, Subtotal):
+            where = " AND ".join(map(self.test, operand.tests))
+            return f"(SELECT {self.term(operand.term)} FROM {operand.term.table}{where and ' WHERE '}{where})"
         if isinstance(operand, Term):
-            return f"(SELECT {self.term(operand)} FROM {operand.table})" if operand.aggregate else self.term(operand)
+            return self.term(operand)
         if isinstance(operand, Decimal):
             return f"{operand:f}"
         return f"DATE '{operand}'" if isinstance(operand, date) else literal(operand)

@@ -9,11 +9,11 @@ from .marks import Mark
 from .names import LONGEST_WORD
 from .question import CODE, LINK, LOOSE, Question, Span
 from .tokens import key, spans
-from .vocabulary import vocabulary
+from .vocabulary import SILENT_TAGS, Entry, vocabulary
 
 # One long mark beats two short ones, and a light verb yields to any close link.
 OPERATOR, SILENT, VERB = 0.7, 0.05, 1.6
-WEAK = dict.fromkeys(("filler", "of", "possessive", "has", "tie", "and", "stop", "list"), SILENT) | {"verb": VERB}
+WEAK = dict.fromkeys(SILENT_TAGS, SILENT) | {"verb": VERB, "amount": VERB}
 """The cost of each tag that computes nothing."""
 _BRACKETS = set('()-"`“”‘「」《》*')
 
@@ -26,7 +26,8 @@ def function_words(question: Question) -> list[Mark]:
     return [
         mark
         for mark in marks
-        if not _inside(mark, wholes) and not (mark.tag in WEAK and not mark.text.isascii() and _inside(mark, known))
+        if (mark.tag in ("of", "by", "tally") or not _inside(mark, wholes))
+        and not (mark.tag in WEAK and not mark.text.isascii() and _inside(mark, known))
     ]
 
 
@@ -36,10 +37,8 @@ def _inside(mark: Mark, wholes: list[Span]) -> bool:
 
 def _entries(question: Question) -> Iterator[Mark]:
     for start, end in spans(len(question.tokens), LONGEST_WORD):
-        entries = vocabulary().entries.get(tuple(question.pieces[start:end]), ())
-        # Opening a question, "where" asks for a place; later it opens a clause.
-        asking = [entry for entry in entries if entry.tag == "ask" and start == 0]
-        for entry in asking or entries:
+        entries = vocabulary().entries.get(tuple(question.pieces[start:end]), [])
+        for entry in _in_context(entries, question.pieces[start - 1] if start else ""):
             mark = question.mark(entry.tag, start, end, WEAK.get(entry.tag, OPERATOR))
             yield replace(mark, op=entry.op, scale=entry.scale)
             if entry.tag == "like" and end < len(question.tokens) and question.pieces[end].isascii():
@@ -48,8 +47,22 @@ def _entries(question: Question) -> Iterator[Mark]:
             yield question.mark("filler", start, end, OPERATOR)
 
 
+def _in_context(entries: list[Entry], previous: str) -> list[Entry]:
+    if previous in vocabulary().determiners:
+        entries = [entry for entry in entries if entry.tag != "verb"]  # "The use" is a noun.
+    asking = [entry for entry in entries if entry.tag in ("ask", "who")]
+    if not asking or len(asking) == len(entries):
+        return entries
+    # Opening a question, "where" asks for a place; later it opens a clause.
+    return (
+        asking
+        if previous in ("", ".", "?") or (previous == "and" and asking[0].scale)
+        else [e for e in entries if e not in asking]
+    )
+
+
 def literal_marks(question: Question, today: date) -> Iterator[Mark]:
-    lower = "".join(character.lower()[0] for character in question.text)
+    lower = question.lower
     codes = [code.span() for code in CODE.finditer(question.text)]
 
     def whole(low: int, high: int) -> Span | None:
@@ -59,9 +72,14 @@ def literal_marks(question: Question, today: date) -> Iterator[Mark]:
     for low, high, number in literals.numbers(lower, question.tokens):
         if span := whole(low, high):
             yield replace(question.mark("number", *span, LINK), numbers=(number,))
-    for low, high, period in literals.periods(lower, today):
+    periods = list(literals.periods(lower, today))
+    for low, high, period in periods:
         if span := whole(low, high):
             yield replace(question.mark("period", *span, LINK), period=period)
+    for low, high, part in literals.period_parts(lower):
+        dated = part.kind == "y" or any(start <= low < end for start, end, _ in periods)
+        if not dated and (span := whole(low, high)):
+            yield replace(question.mark("period", *span, LINK + LOOSE), period=literals.yearless(part))
     for low, high, text in literals.quotations(question.text):
         if span := whole(low, high):
             yield replace(question.mark("text", *span, LINK + LOOSE), text=text)

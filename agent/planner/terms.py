@@ -1,72 +1,12 @@
 """Reduces nouns and the words around them to terms: columns, aggregates and groups."""
 
-from .marks import GLUE, NOUNS, Mark, Phrase
+from .literals import period_parts
+from .marks import GLUE, NOUNS, Mark, Phrase, fits
 from .names import concepts_of
 from .plan import Term, Unsound
 from .vocabulary import vocabulary
 
-# The cost of taking a column from another table than the one it is said to belong to.
-BORROWED = 0.9
-# A column likelier belongs to the noun that its clause describes: "the city with the largest population".
-DESCRIBES = 0.5
-_CRITERIA = ("extreme", "most", "compare", "tally")
 _MODIFIERS = {"of", "value", "distinct", "period", "possessive"}
-
-
-def attach_columns(phrase: Phrase) -> None:
-    """Tie each column to the table said with it: "order amount", "amount of the order", "订单的金额"."""
-    for mark in phrase.each("column", "table"):
-        table = phrase.before(mark, {"table"})
-        if table and table.end == mark.start and not _is_subject(phrase, table, mark):
-            phrase.drop(table)
-            phrase.qualifiers.append(table.table)
-            mark.start = table.start
-        elif mark.tag == "column":
-            table = _owner(phrase, mark)
-        else:
-            continue
-        if table and mark.tag == "column":
-            mark.owner = table.table
-            phrase.cost += BORROWED if table.table != mark.table else 0
-        elif mark.tag == "column" and (described := _described(phrase, mark)) and described.table == mark.table:
-            phrase.cost -= DESCRIBES
-    for which in phrase.each("which"):
-        noun = phrase.after(which, NOUNS | {"grain"}, {"value", "of"}) or phrase.before(which, NOUNS)
-        if noun and noun.field and noun.field.counted:
-            raise Unsound("misplaced", noun.text)  # "Which customer" is not answered by a number of customers.
-        if noun:
-            noun.asked = True
-        phrase.drop(which)
-    for rows in phrase.each("rows"):
-        table = phrase.before(rows, {"table"}, GLUE) or phrase.after(rows, {"table"}, GLUE) or phrase.first("table")
-        if table:
-            table.op = "rows"
-            phrase.drop(rows)
-
-
-def _is_subject(phrase: Phrase, table: Mark, mark: Mark) -> bool:
-    """A subject may stand straight before its predicate: "哪个订单金额最高", "which parcels weigh over 5 kg"."""
-    singled_out = phrase.before(table, {"which", "each", "count"})
-    predicate = phrase.after(mark, _CRITERIA) or (phrase.chinese and mark.tag == "table")
-    return bool(singled_out and predicate)
-
-
-def _described(phrase: Phrase, column: Mark) -> Mark | None:
-    clause = {"extreme", "most", "compare", "number", "unit", "bound", "sum", "avg", "not", "count", "comparative"}
-    if phrase.chinese:
-        return phrase.after(column, {"table"}, clause | {"possessive"})
-    return phrase.before(column, {"table", "value"}, clause | GLUE)
-
-
-def _owner(phrase: Phrase, column: Mark) -> Mark | None:
-    listing = {"column", "and", "sum", "avg", "extreme", "distinct"}
-    if (possessive := phrase.before(column, {"possessive"}, listing)) and (
-        table := phrase.before(possessive, {"table"})
-    ):
-        return table
-    if of := phrase.after(column, {"of"}, listing):
-        return phrase.after(of, {"table"}, {"each", "value", "extreme"})
-    return None
 
 
 def read_wholes(phrase: Phrase) -> None:
@@ -88,20 +28,61 @@ def read_grains(phrase: Phrase) -> None:
             mark.become("group" if mark.tag == "every" else "column", Term(column.table, column, grain=mark.op))
 
 
+def read_times(phrase: Phrase) -> None:
+    """ "Ordered more than once" and "visited most times" count the rows that record the deed."""
+    for word in phrase.each("times", "number"):
+        if word.tag == "times" or word.text.casefold() in vocabulary().repeats:
+            deeds = [m for m in phrase.each("table") if any(step.upward for step in phrase.schema.steps[m.table])]
+            if len(deeds) != 1:
+                raise Unsound("misplaced", word.text)
+            phrase.drop(deeds[0])
+            deeds[0].start = deeds[0].end = word.end
+            phrase.marks.insert(phrase.marks.index(word) + 1, deeds[0])
+            if word.tag == "times":
+                phrase.drop(word)
+            elif not word.op:
+                word.op = "="
+
+
 def read_counts(phrase: Phrase) -> None:
     for word in phrase.each("count", "tally", "much"):
+        _refuse_misread_number(phrase, word)
         following = phrase.after(word, NOUNS, _MODIFIERS | {"sum"}) if word.tag != "tally" else None
         noun = following or _measured_by_unit(phrase, word)
         if not noun and (phrase.chinese or word.tag == "tally"):
             noun = phrase.before(word, NOUNS, GLUE | {"sum", "distinct"})
         if word.tag == "much":
             _read_how_much(phrase, word, following)
+        elif noun and noun.field and noun.field.is_measure and phrase.before(word, {"each"}):
+            phrase.drop(word)  # "For each number of bedrooms".
         elif noun:
             _count(phrase, word, noun)
         elif word.tag == "count" and (value := phrase.after(word, {"value"}) or phrase.before(word, {"value"}, GLUE)):
             word.become("term", Term(value.table, None, "count"))
         elif word.tag == "count" and phrase.before(word, {"term"}, GLUE | {"sum"}):
             phrase.drop(word)
+        elif phrase.before(word, {"and", "stop"}) and _shows_a_count(phrase):
+            phrase.drop(word)  # "…, and how many?"
+
+
+def _refuse_misread_number(phrase: Phrase, word: Mark) -> None:
+    """ "The number of tickets" counts tickets, and "the seat number of the ticket" does not."""
+    column = phrase.before(word, {"column"})
+    compound = bool(column and column.end == word.start and not column.asked)
+    counts = word.tag == "count" and word.end > word.start + 1
+    if not phrase.chinese and (
+        compound if counts else word.tag == "tally" and not compound and phrase.after(word, {"of"})
+    ):
+        raise Unsound("misplaced", word.text)
+
+
+def _shows_a_count(phrase: Phrase) -> bool:
+    most = phrase.first("most")
+    if any(mark.aggregate == "count" for mark in phrase.each("term")):
+        return True
+    return bool(
+        phrase.first("commonest") or (most and (phrase.after(most, {"table"}) or phrase.before(most, {"table"})))
+    )
 
 
 def _measured_by_unit(phrase: Phrase, word: Mark) -> Mark | None:
@@ -147,6 +128,9 @@ def counted(phrase: Phrase, noun: Mark) -> Term:
     phrase.drop(distinct)
     if noun.field and noun.field.kind == "date" and "date" not in concepts_of(noun.text):
         raise Unsound("misplaced", noun.text)  # Shipments are not counted by their shipped_on.
+    label = phrase.schema.label(noun.table) if distinct and not noun.field else ()
+    if len(label) == 1 and 2 * phrase.schema.spread(label[0]).distinct <= phrase.schema.spread(label[0]).filled:
+        return Term.of(label[0], "count")  # Rows that mostly repeat one another's names are not different things.
     if not noun.field or distinct or not noun.field.is_measure:
         return Term(noun.table, noun.field, "count", noun.grain)
     return Term.of(noun.field, "sum" if noun.field.additive or noun.tentative else "")
@@ -154,7 +138,7 @@ def counted(phrase: Phrase, noun: Mark) -> Term:
 
 def _count(phrase: Phrase, word: Mark, noun: Mark) -> None:
     term = counted(phrase, noun)
-    if not term.aggregate and not phrase.chinese and not phrase.before(word, {"extreme", "avg", "sum"}):
+    if not term.aggregate and not phrase.chinese and not phrase.before(word, {"extreme", "avg", "sum", "sort", "by"}):
         raise Unsound("misplaced", word.text)
     if noun.field and noun.field.is_measure and not noun.field.counted and word.tag == "tally":
         raise Unsound("misplaced", word.text)
@@ -198,6 +182,8 @@ def _aggregated(phrase: Phrase, word: Mark) -> Mark:
     following = phrase.after(word, nouns, skip)
     if following and following.tag != "table":
         return following
+    if following and (column := phrase.after(following, {"column"}, {"tie"})) and period_parts(column.text.casefold()):
+        return column  # "The total budget for Q1".
     measures = [
         mark for mark in phrase.each("column", "term") if mark.aggregate or (mark.field and mark.field.is_measure)
     ]
@@ -209,6 +195,15 @@ def _aggregated(phrase: Phrase, word: Mark) -> Mark:
     return noun
 
 
+def share_aggregates(phrase: Phrase) -> None:
+    """ "The average price and weight" is two averages."""
+    for column in phrase.each("column"):
+        joint = phrase.before(column, {"and"})
+        total = joint and phrase.before(joint, {"term"})
+        if total and total.aggregate != "count" and not total.tentative and column.field and column.field.is_measure:
+            column.become("term", Term.of(column.field, total.aggregate))
+
+
 def read_questions(phrase: Phrase) -> None:
     """ "When", "where" and "how old" ask for the column on their scale, unless the question names it."""
     for word in phrase.each("ask"):
@@ -216,7 +211,8 @@ def read_questions(phrase: Phrase) -> None:
         if not phrase.chinese and phrase.before(word, phrase.but("stop", "list", "and")):
             continue
         wanted = set(word.scale.concepts)
-        if any(mark.field and mark.field.concepts & wanted for mark in phrase.each("column", "term")):
+        named = [mark.field for mark in phrase.each("column", "term") if mark.field and fits(mark.field, word.scale)]
+        if any(column.concepts & wanted for column in named):
             phrase.drop(word)
             continue
         # Of nothing in particular, "how much is a refund?" asks about a rule.
@@ -241,12 +237,12 @@ def read_groups(phrase: Phrase, tag: str) -> None:
                 continue
         # "Bought by customers who …" names an agent, not a grouping.
         agent = word.tag == "by" and (not noun or phrase.before(word, {"verb", "not"}))
-        if not noun and not phrase.after(word, {"test", "extreme", "most"}) and word.tag == "by":
+        if not noun and word.tag == "by" and not phrase.after(word, {"test"}) and not phrase.before(word, {"verb"}):
             continue
         phrase.drop(word)
         while noun and not agent:
             joint = phrase.after(noun, {"and"})
             noun.tag = "group"
-            noun = phrase.after(joint, {"column"}) if joint and noun.field else None
-            if noun and noun.field and noun.field.is_measure:
+            noun = phrase.after(joint, {"column"}) if joint and noun.field and joint.start == noun.end else None
+            if noun and joint and noun.field and (noun.field.is_measure or noun.start > joint.end):
                 break

@@ -4,17 +4,41 @@ from dataclasses import replace
 from decimal import Decimal
 
 from .compose import Request
-from .joins import Joins
+from .joins import Filter, Joins
 from .listing import asked_columns, asked_tables, group_terms, identifying, plan_rows, shown
 from .marks import Mark, Phrase
-from .plan import Order, Plan, Rank, Term, Test, Unsound
+from .plan import Order, Plan, Rank, Subtotal, Term, Test, Unsound
 
 
 def plan(request: Request) -> Plan:
-    request = _with_implied_sums(request)
+    request = _with_ranking_as_test(_with_implied_sums(request))
     ranked = [request.ranking.order.term] if request.ranking else []
     terms = [mark.term for mark in request.phrase.each("term")] + [test.term for test in request.having] + ranked
-    return _plan_totals(request) if any(term.aggregate for term in terms) else plan_rows(request)
+    found = _plan_totals(request) if any(term.aggregate for term in terms) else plan_rows(request)
+    used = {column for step in found.steps() for column in (step.source, step.target)}
+    used |= {
+        item.condition.term.field
+        for item in request.wanted
+        if isinstance(item.condition, Test) and item.condition.term.field
+    }
+    if unused := request.phrase.roles - used - {term.field for term in found.outputs}:
+        raise Unsound("misplaced", min(role.name for role in unused))
+    return found
+
+
+def _with_ranking_as_test(request: Request) -> Request:
+    """ "How many members has the club with the highest fee?" counts within the row that the ranking picks."""
+    phrase, ranking = request.phrase, request.ranking
+    if not ranking or ranking.limit > 1 or not ranking.subject or ranking.subject.tag != "table":
+        return request
+    term, totals = ranking.order.term, list(phrase.each("term"))
+    alone = not request.denied and not phrase.first("test", "group", "column")
+    if not (alone and totals and term.field and not term.aggregate and term.table == ranking.subject.table):
+        return request
+    if any(mark.table == term.table for mark in totals):
+        return request
+    best = Subtotal(Term.of(term.field, "max" if ranking.order.descending else "min"))
+    return replace(request, ranking=None, wanted=(*request.wanted, Filter(term.table, Test(term, "=", (best,)))))
 
 
 def _with_implied_sums(request: Request) -> Request:
@@ -74,6 +98,9 @@ def _plan_totals(request: Request) -> Plan:
         raise Unsound("nested")
     root = totals[0].table
     groups, labels = _grouping(request, root, counts_groups)
+    within = list(group_terms(phrase))
+    if ranking and within and all(_determined(phrase, within, term) for term in groups):
+        raise Unsound("nested")  # Each would be ranked against itself alone.
     joins = Joins(phrase.schema, root, phrase.linked)
     joins.reach(term.table for term in groups)
     _check_owners(phrase, root)
@@ -104,6 +131,8 @@ def _grouping(request: Request, root: str, counts_groups: bool) -> tuple[list[Te
         if not subject or (subject.aggregate and not counts_groups):
             raise Unsound("aimless")
         nouns.append(subject)
+    if not nouns and any(order.term.aggregate for order in request.order):
+        nouns = columns or [mark for mark in phrase.each("table") if mark.table != root][:1]
     if not nouns and columns and all(_listed_with_total(phrase, mark) for mark in columns):
         nouns = columns
     groups: list[Term] = []
@@ -122,6 +151,9 @@ def _grouping(request: Request, root: str, counts_groups: bool) -> tuple[list[Te
         if mark not in nouns and not _determined(phrase, groups, mark.term):
             raise Unsound("misplaced", mark.text)
         labels.append(mark.term)
+    identity = {Term.of(column) for column in schema.identity(root)}
+    if request.ranking and identity and identity <= set(labels) and not request.ranking.order.term.field:
+        raise Unsound("misplaced", root)  # Each row would be a group of its own.
     strays = set(asked_tables(phrase, columns)) - {root, *(term.table for term in groups)}
     if strays and (nouns or phrase.first("and")):
         raise Unsound("misplaced", min(strays))
@@ -133,6 +165,8 @@ def _listed_with_total(phrase: Phrase, column: Mark) -> bool:
     if column.field and column.field.additive:
         return False
     total = phrase.first("term")
+    if total and total.field and total.start < column.start:
+        return False  # "The number of cities and countries" is two counts.
     return total is not None and any(mark.tag == "and" for mark in phrase.between(column, total))
 
 
@@ -169,7 +203,7 @@ def _without_repeats(found: Plan, joins: Joins) -> Plan:
 def _with_empty_groups(found: Plan, joins: Joins) -> Plan:
     """A customer with no orders has fewer than two, and the fewest."""
     fewest = found.rank and not found.rank.order.descending and found.rank.order.term.aggregate == "count"
-    few = any(test.term.aggregate == "count" and _admits_zero(test) for test in found.having)
+    few = any(isinstance(test, Test) and _admits_zero(test) for test in found.having)
     if not (fewest or few) or all(term.table == found.table for term in found.groups):
         return found
     if not all(step.upward for step in joins.steps) or len(joins.steps) > 1:
@@ -178,4 +212,5 @@ def _with_empty_groups(found: Plan, joins: Joins) -> Plan:
 
 
 def _admits_zero(test: Test) -> bool:
-    return test.negated or test.op in ("<", "<=") or (test.op != ">" and Decimal(0) in test.operands)
+    zero = test.negated or test.op in ("<", "<=") or (test.op != ">" and Decimal(0) in test.operands)
+    return zero and test.term.aggregate == "count"

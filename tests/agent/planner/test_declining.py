@@ -20,7 +20,10 @@ from groundwell.agent.planner import Planned, Unclear
         "how many urgent orders",
         "how many orders in Glasgow",
         "average customer height",
-        "how many orders in March",
+        "how many orders in August",
+        "how many customers are older than 50 and younger than 30",
+        "Which category has the most products?",
+        "total repair cost in USD",
         "how many orders on 2026-02-30",
         "how many repairs in 2026",
         "how many products are heavier than 500 grams",
@@ -63,13 +66,25 @@ def test_tied_readings_are_answered_only_when_they_agree(catalog_of, planner_of,
     assert rows("how many trips with origin Oslo", planner, catalog) == [[2]]
 
 
+def test_a_month_of_several_years_needs_its_year(catalog_of, planner_of):
+    planner = planner_of(catalog_of({"visits.csv": "date,fee\n2025-03-01,5\n2026-03-02,7\n"}))
+    assert "Name the year" in planner.read("how many visits in March").reason
+
+
+def test_the_highest_rank_may_be_either_end(catalog_of, planner_of, rows):
+    catalog = catalog_of({"teams.csv": "name,rank\nOwls,1\nFoxes,2\n"})
+    planner = planner_of(catalog)
+    assert "either end" in planner.read("Which team has the highest rank?").reason
+    assert rows("Which team has the best rank?", planner, catalog) == [["Owls", 1]]
+
+
 def test_with_no_tables_nothing_is_embedded(catalog_of, planner_of):
     planner = planner_of(catalog_of({"note.md": "Nothing to count."}), embed=pytest.fail)
     assert planner.read("how many gadgets").tables == ()
 
 
 WORDS = """how-many|total|average|highest|most|top|2|2026|orders|customers|amount|city|age|Leeds|cancelled|not|by|each|
-and|or|of|with|which|over|between|both|oldest|sorted|descending|month|different|when|的|最多|多少|每个|以上|没有|员工|月薪"""
+and|or|of|with|which|over|between|both|oldest|sorted|descending|month|different|when|who|March|once|from|to|number|的|最多|多少|每个|以上|没有|员工|月薪"""
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
