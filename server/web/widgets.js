@@ -1,0 +1,60 @@
+// Small pieces that several views share.
+
+import { fill, h } from "./dom.js";
+import { say } from "./language.js";
+import { viewLink } from "./route.js";
+
+export const notices = (texts) => (texts ?? []).map((text) => h("p.notice", text));
+
+export function failure(message, retry) {
+  return h("p.error", { role: "alert" }, message, " ", h("button", { type: "button", onclick: retry }, say("retry")));
+}
+
+/** A place for what `load` gives. A reply that comes after the reader has moved on fills a node that is gone. */
+export function later(load, onShown = () => {}) {
+  const place = h("div");
+  async function attempt() {
+    fill(place, h("p.loading", say("loading")));
+    try {
+      onShown(fill(place, await load()));
+    } catch (error) {
+      fill(place, failure(error.message, attempt));
+    }
+  }
+  attempt();
+  return place;
+}
+
+/** Gives way to what `load` gives, when pressed. */
+export function moreButton(load) {
+  function onclick() {
+    const place = later(load);
+    button.replaceWith(place);
+    place.tabIndex = -1;
+    place.focus({ preventScroll: true });
+  }
+  const button = h("button.more", { type: "button", onclick }, say("more"));
+  return button;
+}
+
+/** `views` maps the key of each tab's label to its view. */
+export function tabs(views, current) {
+  return Object.entries(views).map(([label, view]) => {
+    const link = viewLink("a.tab", { view }, say(label));
+    if (label === current) link.setAttribute("aria-current", "page");
+    return link;
+  });
+}
+
+/** A source's path, and what is known of the place in it and its edition. */
+export function factsOf({ source, page, lines, version, effective_from: day }) {
+  const [first, last] = lines ?? [];
+  const facts = [
+    source,
+    page && say("page", { page }),
+    lines && say(first === last ? "line" : "lines", { first, last }),
+    version && say("version", { version }),
+    day && say("since", { day }),
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
