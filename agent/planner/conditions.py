@@ -74,9 +74,9 @@ def read_matches(phrase: Phrase) -> None:
 def read_values(phrase: Phrase) -> None:
     for value in reversed(list(phrase.each("value"))):
         test = Test(value.term, "=", value.values, negated=value.op == "not")
-        following = phrase.after(value, {"test"})
-        if following and following.field == value.field and following.start == value.end and not phrase.chinese:
-            raise Unsound("misplaced", following.text)  # "Garden furniture" is not garden or furniture.
+        following = phrase.after(value, {"test"}, {"tie"})
+        if following and following.field == value.field and (not phrase.chinese or phrase.between(value, following)):
+            raise Unsound("misplaced", following.text)  # "From Leeds to York" is not either of them.
         joint = phrase.after(value, {"or", "and"})
         other = joint and phrase.after(joint, {"test"}, GLUE)
         if joint and other and isinstance(other.condition, Test) and other.condition.term == test.term:

@@ -10,7 +10,7 @@ from .names import parts
 from .plan import Plan, Rank, Some, Term, Test, Unsound
 from .schema import Schema
 from .tokens import key, pieces
-from .vocabulary import is_plural
+from .vocabulary import is_plural, vocabulary
 
 
 def shown(schema: Schema, table: str) -> list[Term]:
@@ -65,6 +65,7 @@ def _listed(phrase: Phrase, table: Mark) -> bool:
 
 def plan_rows(request: Request) -> Plan:
     phrase, ranking = request.phrase, request.ranking
+    _refuse_open_ends(request)
     columns = [*(mark for mark in phrase.each("group") if mark.field), *asked_columns(request)]
     tables = asked_tables(phrase, columns)
     if not tables and not columns:
@@ -101,6 +102,18 @@ def plan_rows(request: Request) -> Plan:
         order=request.order,
         distinct=repetitive or bool(phrase.first("distinct")),
     )
+
+
+def _refuse_open_ends(request: Request) -> None:
+    """ "What causes delays?" and "What do suppliers provide?" ask for something that they do not name."""
+    phrase = request.phrase
+    words = [mark for mark in phrase.marks if mark.tag not in ("stop", "tie")]
+    if phrase.first("list") or request.ranking or not words:
+        return
+    dangling = words[-1].tag == "verb" and not phrase.first("column") and not any(mark.asked for mark in words)
+    anyone = words[0].tag == "who" and not phrase.first("test") and not request.denied
+    if dangling or anyone or (words[0].tag == "verb" and not phrase.chinese):
+        raise Unsound("aimless")
 
 
 def _asks_for_values(phrase: Phrase, columns: Sequence[Mark], joins: Joins) -> bool:
@@ -145,6 +158,8 @@ def _lacks_the_absent(request: Request, column: Mark) -> bool:
 
 def _asks_for_all(phrase: Phrase, columns: Sequence[Mark]) -> bool:
     """ "What are the refund reasons?" wants every row; "what is the refund amount?" wants a rule or one row."""
+    if any(mark.asked and mark.text.casefold() in vocabulary().who for mark in phrase.marks):
+        return False
     if phrase.first("list", "distinct", "group") or any(mark.asked for mark in phrase.marks):
         return True
     if phrase.chinese:

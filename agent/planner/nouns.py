@@ -1,5 +1,6 @@
 """Settles what each noun belongs to, and which of them is asked for."""
 
+from ...core.text.normal import plain
 from .marks import GLUE, NOUNS, Mark, Phrase
 from .names import DROPPED, concepts_of, parts
 from .plan import Term, Unsound
@@ -118,6 +119,10 @@ def read_who(phrase: Phrase) -> None:
     found = found or {Term(parent) for c in columns if (parent := schema.parent(c)) and _is_person(parent)}
     tested = {mark.field for mark in phrase.each("value")}
     if len(found) == 1 and not any(map(_is_person, phrase.linked)) and (term := found.pop()).field not in tested:
+        verb = phrase.after(word, {"verb"})
+        called = term.field.name if term.field else term.table
+        if verb and not plain(called).casefold().startswith(verb.text[:4]) and not phrase.first("most"):
+            raise Unsound("column", word.text)  # Whoever handles orders is not their customer.
         word.become("column" if term.field else "table", term)
         word.asked = True
 

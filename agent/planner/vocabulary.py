@@ -75,6 +75,7 @@ class Vocabulary:
         self.accumulating = set(split(grammar["accumulating"]))
         self.doers = set(split(grammar["doers"]))
         self.vertical = set(split(grammar["vertical"]))
+        self.who = set(split(grammar["words"]["who"]))
         self.determiners = set(split(grammar["determiners"]))
         self.agent_endings = tuple(split(grammar["agent_endings"]))
         self.yes_no = set(split(grammar["yes_no"]))
