@@ -21,6 +21,8 @@ from .service import Service
 # How long a request waits for the first reading of the folder, and then for a model. Clients give up at 60 seconds.
 READING_PATIENCE = 25.0
 MODEL_PATIENCE = 20.0
+# Work stops at its next report. Exiting while a thread is still in native code can abort the process.
+STOP_PATIENCE = 10.0
 # Folders this small are walked on every request, in a few milliseconds, so no answer lags behind an edit.
 WALKED_EACH_TIME = 300
 # Some file systems send no events, so the folders are also walked this often.
@@ -60,8 +62,9 @@ class LiveService:
         self._stop.set()
         for chore in self._chores:
             chore.stop()
+        deadline = time.monotonic() + STOP_PATIENCE
         for thread in filter(threading.Thread.is_alive, self._threads):
-            thread.join(timeout=1)
+            thread.join(timeout=max(0, deadline - time.monotonic()))
         self.service.close()
 
     def follow(self, progress: Progress = silent) -> None:

@@ -156,10 +156,11 @@ class _File:
             return None
 
     def read(self, options: ReadOptions) -> Document:
+        path = Path(self.path)
         for _ in range(ATTEMPTS):
-            document, before = None, self._settled()
+            document, before = None, self._settled(path)
             try:
-                document = self.parser.read(Path(self.path), options)
+                document = self.parser.read(path, options)
             except Unreadable:
                 if self.look() == before:
                     raise
@@ -170,7 +171,7 @@ class _File:
             return document
         raise Unreachable("It is still being written, and will be read again.")
 
-    def _settled(self) -> str:
+    def _settled(self, path: Path) -> str:
         """Its revision, at a moment after which any write will change that."""
         try:
             status = os.lstat(self.path)
@@ -179,7 +180,7 @@ class _File:
             tick = FINE_TICK if status.st_ctime_ns % 10_000_000 else COARSE_TICK
             if 0 <= (age := time.time() - status.st_ctime) < tick:
                 time.sleep(tick - age)
-            if holds_private_key(Path(self.path), status.st_size):
+            if holds_private_key(path, status.st_size):
                 raise Unreadable("It holds a private key.")
         except PermissionError as error:
             raise Unreadable(f"It cannot be opened ({error.strerror}). Check that it may be read.") from None

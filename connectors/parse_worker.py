@@ -5,14 +5,17 @@ import os
 import pickle
 import signal
 import sys
+import threading
 from pathlib import Path
+
+import psutil
 
 from ..core.documents import Document, ReadOptions
 from ..core.errors import GroundwellError, Unreadable
 from . import formats
 from .parsing import MAX_CHARACTERS, damaged
 
-# The parent enforces the limit of time. If it has been killed, the worker ends itself this much later.
+# The parent enforces the time limit. A worker that has lost it, and is stuck in native code, ends this much later.
 ORPHAN_SECONDS = 5
 
 
@@ -31,7 +34,13 @@ def parse(path: Path, options: ReadOptions) -> Document | Exception:
     return document
 
 
+def _end_with(parent: psutil.Process) -> None:
+    parent.wait()
+    os._exit(0)
+
+
 def main() -> None:
+    threading.Thread(target=_end_with, args=(psutil.Process(os.getppid()),), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with os.fdopen(os.dup(1), "wb") as replies, open(os.devnull, "w") as nowhere:
         # Native parsers print what they like.

@@ -3,8 +3,9 @@
 import errno
 import pickle
 import subprocess
+import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 
@@ -68,7 +69,6 @@ class Parser:
 
     def __init__(self) -> None:
         self._worker: subprocess.Popen[bytes] | None = None
-        self._pool = ThreadPoolExecutor(1)
 
     def read(self, path: Path, options: ReadOptions) -> Document:
         size, suffix = path.stat().st_size, path.suffix.lower()
@@ -82,33 +82,31 @@ class Parser:
             raise reply
         return reply
 
-    def close(self) -> None:
-        self._stop()
-        self._pool.shutdown()
-
     def _exchange(self, path: Path, options: ReadOptions, seconds: float) -> Document | Exception:
         if not self._worker or self._worker.poll() is not None:
             self._start()
         assert self._worker
+        reply = Future[Document | Exception | None]()
+        # A daemon, since a pool's thread would keep a server from exiting until the file is read.
+        threading.Thread(target=_send, args=(self._worker, (path, options, seconds), reply), daemon=True).start()
         try:
-            reply = self._pool.submit(_send, self._worker, (path, options, seconds))
             _supervise(reply, self._worker, seconds)
             if (result := reply.result()) is None:
                 raise Unreadable("It crashed its parser, and may be damaged. Save it again, or exclude it.")
         except BaseException:
-            self._stop()
+            self.close()
             raise
         return result
 
     def _start(self) -> None:
-        self._stop()
+        self.close()
         command = module_command(f"{__package__}.parse_worker")
         self._worker = worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert worker.stdout
         if not worker.stdout.read(1):
             raise GroundwellError("The process that parses files did not start. Install groundwell again.")
 
-    def _stop(self) -> None:
+    def close(self) -> None:
         if worker := self._worker:
             self._worker = None
             worker.kill()
@@ -116,16 +114,18 @@ class Parser:
                 worker.wait()
 
 
-def _send(worker: subprocess.Popen[bytes], request: object) -> Document | Exception | None:
-    """None if the worker died."""
+def _send(worker: subprocess.Popen[bytes], request: object, reply: Future[Document | Exception | None]) -> None:
+    """The reply is None if the worker died."""
     assert worker.stdin
     assert worker.stdout
-    with suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
+    try:
         pickle.dump(request, worker.stdin)
         worker.stdin.flush()
-        reply: Document | Exception = pickle.load(worker.stdout)
-        return reply
-    return None
+        reply.set_result(pickle.load(worker.stdout))
+    except (OSError, ValueError, EOFError, pickle.UnpicklingError):
+        reply.set_result(None)
+    except Exception as error:
+        reply.set_exception(error)
 
 
 def _supervise(reply: Future[Document | Exception | None], worker: subprocess.Popen[bytes], seconds: float) -> None:

@@ -154,14 +154,15 @@ class _Crawl:
             return
         if page.digest and name not in self._entries and self._is_wanted(url):
             self._digests.add(page.digest)
-            file = reply and self._run.scratch() / uuid4().hex / f"page{suffix_of(reply)}"
-            if file and reply:
-                file.parent.mkdir()
-                file.write_bytes(content_of(reply))
-            self._entries[name] = self._entry(name, url, page.digest, file)
+            self._entries[name] = self._entry(name, url, page.digest, self._saved(reply) if reply else None)
         self._by_sitemap |= bool(page.sitemap) and url in self._roots
         if not page.sitemap or url in self._roots:
             self._follow(page)
+
+    def _saved(self, reply: Reply) -> Path:
+        file = self._run.scratch() / f"{uuid4().hex}{suffix_of(reply)}"
+        file.write_bytes(content_of(reply))
+        return file
 
     def _follow(self, page: Page) -> None:
         for link in page.links if page.sitemap or not self._by_sitemap else ():

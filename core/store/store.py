@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import platformdirs
 from cachetools import LRUCache
@@ -44,6 +44,11 @@ def _weight(passage: Passage) -> int:
     return len(passage.indexed[0]) + 100
 
 
+def _stamp(file: BinaryIO) -> tuple[int, ...]:
+    status = os.fstat(file.fileno())
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
 class Store:
     def __init__(self, location: Path) -> None:
         self.location = location
@@ -59,8 +64,7 @@ class Store:
         """The latest. It is the same object for as long as nothing is committed."""
         try:
             with self._lock, open(self.location / MANIFEST, "rb") as file:
-                status = os.fstat(file.fileno())
-                if (stamp := (status.st_ino, status.st_mtime_ns, status.st_size)) != self._read[0]:
+                if (stamp := _stamp(file)) != self._read[0]:
                     self._read = stamp, self._parse(file.read())
                 return self._read[1]
         except FileNotFoundError:
@@ -75,7 +79,11 @@ class Store:
             file.write(manifest.model_dump_json(exclude_none=True).encode())
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(self.location / MANIFEST)
+            stamp = _stamp(file)
+        with self._lock:
+            draft.replace(self.location / MANIFEST)
+            # A manifest of 50,000 sources takes a second to parse, which the next request is spared.
+            self._read = stamp, manifest
 
     @cached_property
     def lance(self) -> Any:

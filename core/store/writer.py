@@ -6,6 +6,7 @@ that no reader sees, and that the next commit rolls back.
 
 import hashlib
 import os
+import re
 import shutil
 import time
 from collections import defaultdict
@@ -244,7 +245,9 @@ class Writer:
         try:
             yield
         except kinds as error:
-            reason = str(error).partition("\n")[0][:200]
+            # LanceDB puts the system's own reason after its long account.
+            system = re.search(r"\(os error (\d+)\)", str(error))
+            reason = os.strerror(int(system[1])) if system else str(error).partition("\n")[0][:200]
             raise GroundwellError(
                 f"The store {self._store.location} could not be written ({reason}). "
                 "It still holds what it held. Check its disk and permissions, then run `groundwell index`."

@@ -80,7 +80,7 @@ def postgresql_server():
             if not all(parent.stat().st_mode & 1 for parent in INSTALLED.parents):
                 installed = shutil.copytree(INSTALLED, home / "installed", symlinks=True)
         initdb = [installed / "bin/initdb", "-D", "data", "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync"]
-        subprocess.run(initdb, check=True, stdout=subprocess.DEVNULL, cwd=home, **UNPRIVILEGED)
+        subprocess.run(initdb, check=True, capture_output=True, cwd=home, **UNPRIVILEGED)
         rules = "host all admin 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
         (home / "data/pg_hba.conf").write_text(rules)
         command = [installed / "bin/postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]

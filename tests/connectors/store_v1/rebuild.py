@@ -23,7 +23,7 @@ with TemporaryDirectory() as temporary:
     folder.mkdir()
     for name, text in FILES.items():
         (folder / name).write_text(text, encoding="utf-8")
-    (settings := Path(temporary, "settings.toml")).touch()
+    (settings := Path(temporary, "settings.toml")).write_text('[models]\nembedder = "tests/words"')
     Assistant(folder, store=store.location, config=settings).index()
     manifest = store.manifest()
     sources = {name: each.model_copy(update={"url": f"file:///{name}"}) for name, each in manifest.sources.items()}
