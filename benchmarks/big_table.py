@@ -20,7 +20,7 @@ import pyarrow.compute  # noqa: F401
 from groundwell.connectors.formats import delimited
 from groundwell.core.documents import ReadOptions
 
-LOADS = 3
+LOADS = 2
 QUERIES = 15
 AGGREGATE = "SELECT region, count(*), sum(amount) FROM {} GROUP BY region ORDER BY region"
 
@@ -41,6 +41,7 @@ STYLES = {
 
 
 def write(file, style, rows):
+    duckdb.execute("SET enable_progress_bar = false")
     duckdb.execute(f"COPY (SELECT {STYLES[style]} FROM ({ORDERS.format(rows=rows)})) TO '{file}'")
 
 

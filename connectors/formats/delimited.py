@@ -51,7 +51,11 @@ def read(path: Path, options: ReadOptions) -> Document:
 def _parts(text: str, file: TextIO, separator: str) -> Iterator[list[str] | Stretch]:
     """`text` and then the file, in blocks. Python's parser takes those that Arrow's might read otherwise."""
     while text:
-        if run := _parsed(text, separator):
+        run = _parsed(text, separator)
+        if not run and (rest := _rest_of_row(text, file)):
+            text += rest
+            run = _parsed(text, separator)
+        if run:
             yield Stretch(run, partial(_text_rows, text, separator))
         else:
             lines = io.StringIO(text, newline="")
@@ -59,13 +63,12 @@ def _parts(text: str, file: TextIO, separator: str) -> Iterator[list[str] | Stre
                 yield row
                 if lines.tell() == len(text):
                     break
-        text = _block(file)
+        text = file.read(BLOCK) + file.readline()
 
 
-def _block(file: TextIO) -> str:
-    """Whole lines, and whole rows too unless a quote stands alone somewhere, as in 12" pipe."""
-    lines = [file.read(BLOCK), file.readline()]
-    quotes = sum(line.count('"') for line in lines if '"' in line)
+def _rest_of_row(text: str, file: TextIO) -> str:
+    """The lines that seem to close a quoted cell. It may be no such thing, as in 12" pipe."""
+    lines, quotes = list[str](), text.count('"')
     while quotes % 2 and len(lines) < HEAD_ROWS:
         lines.append(file.readline())
         quotes += lines[-1].count('"')
@@ -74,16 +77,15 @@ def _block(file: TextIO) -> str:
 
 def _parsed(text: str, separator: str) -> Run | None:
     """None unless the text is whole rows of one length."""
-    # Only Python's parser takes a quote after spaces as opening a cell.
-    spaced = rf'(^|[\r\n\x{ord(separator):02x}]) +"'
-    if not separator.isascii() or ('"' in text and pc.match_substring_regex(text, spaced).as_py()):
-        return None
     first = next(csv.reader(io.StringIO(text[: 1 << 16], newline=""), delimiter=separator))
-    if not first:
+    if not first or not separator.isascii():
         return None
     names = [str(index) for index in range(len(first))]
     ending = "" if text.endswith(("\n", "\r")) else "\n"
     data = text.encode() + f"{ending}{separator * (len(names) - 1)}{_END}".encode()
+    # Only Python's parser takes a quote after spaces as opening a cell.
+    if b' "' in data and pc.match_substring_regex(data, rf'(^|[\r\n\x{ord(separator):02x}]) +"').as_py():
+        return None
     try:
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data),
@@ -93,7 +95,7 @@ def _parsed(text: str, separator: str) -> Run | None:
         )
     except pa.ArrowInvalid:
         return None
-    columns = [cells.combine_chunks() for cells in table.columns]
+    columns = [cells.chunk(0) for cells in table.columns]
     if [cells[-1].as_py() for cells in columns] != [""] * (len(names) - 1) + [_END]:
         return None
     return Run([tidied(cells[:-1]) for cells in columns])

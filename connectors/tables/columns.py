@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, time
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -14,7 +14,7 @@ from ...core.documents import Column
 from . import forms, words
 from .dates import Moment, read_date
 from .numbers import MAX_DIGITS, STORED, Number, is_nil, read_number
-from .rows import joined
+from .rows import is_ascii, joined
 
 # Past this many different words a column is plainly text, and the rest of it is not examined.
 MAX_STRAYS = 10
@@ -42,8 +42,10 @@ def _plain_type(cells: Any) -> str | None:
     text = joined(cells)
     for name, form in _PLAIN.items():
         if pc.match_substring_regex(text, rf"^{form}(\x00{form})*$").as_py():
+            if name in ("BIGINT", "DOUBLE") and is_ascii(cells):
+                return name
             try:
-                cells.cast(arrow_type(name))
+                cells.cast(arrow_type(name))  # February may have a 30th, and a cell a NUL of its own
             except pa.ArrowInvalid:
                 return None
             return name
@@ -83,8 +85,10 @@ class Typing:
 
     def convert(self, cells: Any) -> Any:
         kind = arrow_type(self.column.type)
+        if self.column.type == "VARCHAR":
+            return cells if is_ascii(cells) else pc.replace_substring(cells, STORED, "")
         if self.read is None:
-            return pc.replace_substring(cells, STORED, "") if self.column.type == "VARCHAR" else cells.cast(kind)
+            return cells.cast(kind)
         empty = pa.nulls(len(cells), kind)
         if cells.null_count == len(cells):
             return empty
@@ -104,7 +108,7 @@ class Profile:
         self._strays: dict[str, int] = {}
         self._plain = True
         self._zoned = False
-        self._hours: set[str] = set()
+        self._hours: dict[str, Moment] = {}
 
     @property
     def is_text(self) -> bool:
@@ -138,9 +142,9 @@ class Profile:
         for place, hour in enumerate(spelt):
             if hour in self._hours:
                 continue
-            if moment := read_date(cell := samples[place].as_py()):
-                self._see_date(cell, moment)
-                self._hours.add(hour)
+            if moment := read_date(hour):
+                self._see_date(samples[place].as_py(), moment)
+                self._hours[hour] = moment
             elif (failures := failures + 1) > MAX_STRAYS:
                 return cells
         dated = pa.array([hour in self._hours for hour in spelt]).take(hours.indices)
@@ -227,9 +231,8 @@ class Profile:
             return _text(name, f'"{self.orders.doubtful}" may have the day or the month first; {fix}')
         column = Column(name=name, type="TIMESTAMP" if "TIMESTAMP" in self._types else "DATE")
 
-        @lru_cache(KNOWN_HOURS)
         def read(cell: str) -> datetime | None:
-            dmy, mdy, *_ = read_date(cell) or (None, None)
+            dmy, mdy, *_ = self._hours.get(cell) or read_date(cell) or (None, None)
             return (mdy or dmy) if order == "mdy" else (dmy or mdy)
 
         notes = self._nil_note(name) + ((f'Times in column "{name}" are given in UTC.',) if self._zoned else ())

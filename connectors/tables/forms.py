@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from . import words
 from .numbers import read_number
+from .rows import is_ascii
 
 _ZERO, _ONE = b"01"
 
@@ -50,7 +51,8 @@ def _hours(cells: Any) -> tuple[Any, NDArray[np.int64]]:
     """Each cell with its clock turned back to the full hour, and the microseconds that were taken off."""
     offsets, text = _bytes(cells)
     colons = pc.find_substring(cells, ":").to_numpy()
-    rows = np.flatnonzero((colons >= 0) & (pc.find_substring(cells, "：").to_numpy() < 0))
+    # After a full-width colon, the first plain one is not the hour's.
+    rows = np.flatnonzero((colons >= 0) & (is_ascii(cells) or pc.find_substring(cells, "：").to_numpy() < 0))
     places, past = offsets[rows] + colons[rows], np.zeros(len(cells), np.int64)
     # What may follow the hour: a mark, or the greatest digit and what it is worth.
     clock = (":", (5, 6 * 10**8), (9, 6 * 10**7), ":", (5, 10**7), (9, 10**6), ".")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,9 +14,14 @@ from .cells import Row
 Numbered = tuple[int, Row]
 
 
+def is_ascii(cells: Any, lowest: str = " ") -> bool:
+    """Whether their text is surely all ASCII, from that character up. It costs next to nothing, and saves much."""
+    return bool(np.frombuffer(cells.buffers()[2] or b"", np.int8).min(initial=127) >= ord(lowest))
+
+
 def tidied(cells: Any) -> Any:
     """Without padding, and null where nothing is left."""
-    trimmed = pc.utf8_trim_whitespace(cells)
+    trimmed = cells if is_ascii(cells, "!") else pc.utf8_trim_whitespace(cells)
     empty = pc.equal(pc.binary_length(trimmed), 0)
     return pc.if_else(empty, None, trimmed) if empty.true_count else trimmed
 

@@ -20,6 +20,8 @@ from .rows import Run, tidied
 BATCH_CELLS = 500_000
 # Rows are turned into columns this many at a time, so that they die young and cost the garbage collector nothing.
 TURNED_ROWS = 200
+# A column with more different values than fit here is written plainly, which halves the time and gives a smaller file.
+DICTIONARY_BYTES = 1 << 14
 
 
 def batches(rows: Iterable[Sequence[Any]], width: int) -> Iterator[list[list[Any]]]:
@@ -50,7 +52,7 @@ def write_parquet(columns: Sequence[Column], arrays: Iterable[Sequence[Any]], sc
     """The new file, and its number of rows."""
     schema = pa.schema([(column.name, arrow_type(column.type)) for column in columns])
     file, count = scratch / f"{uuid4().hex}.parquet", 0
-    with pq.ParquetWriter(file, schema) as writer:
+    with pq.ParquetWriter(file, schema, dictionary_pagesize_limit=DICTIONARY_BYTES) as writer:
         for batch in arrays:
             writer.write_batch(pa.record_batch(list(batch), schema=schema))
             count += len(batch[0])
