@@ -8,6 +8,7 @@ from datetime import date
 from ...core.text.normal import has_chinese
 from .literals import period_parts
 from .matrix import Header, Line, Matrix, Word
+from .names import LONGEST_WORD
 from .question import Question
 from .tokens import spans
 from .vocabulary import vocabulary
@@ -51,7 +52,7 @@ class _Wording:
                 for sense in senses:
                     self.places[sense].append(frozenset(range(*span)))
         self.idle = {at for at, token in enumerate(question.tokens) if not token.is_word}
-        for start, end in spans(len(question.tokens), len(question.tokens)):
+        for start, end in spans(len(question.tokens), LONGEST_WORD):
             run = tuple(question.pieces[start:end])
             if dated.isdisjoint(range(start, end)):
                 self.idle |= set(range(start, end)) if run in known.idle else set()

@@ -12,7 +12,7 @@ from ...core.text.normal import fold, has_chinese
 from ...core.text.terms import segment
 from .literals import Part, period_parts
 from .plan import Plan, Test, Unsound
-from .schema import Tables
+from .schema import NUMERIC_TYPE, Tables
 from .tokens import key, pieces
 from .vocabulary import vocabulary
 
@@ -73,8 +73,9 @@ class Matrix:
 
 def matrices(catalog: Tables) -> Iterator[Matrix]:
     for view in catalog.tables.values():
-        headers = [_header(column.name, column.type != "VARCHAR") for column in view.columns]
-        labels = [header.name for header in headers if not header.numeric and not header.period]
+        headers = [_header(column.name, bool(NUMERIC_TYPE.search(column.type))) for column in view.columns]
+        texts = {column.name for column in view.columns if column.type == "VARCHAR"}
+        labels = [header.name for header in headers if header.name in texts and not header.period]
         figures = tuple(header for header in headers if header.name not in labels)
         if not labels or not any(header.period for header in figures) or view.rows > MOST_ROWS:
             continue

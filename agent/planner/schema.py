@@ -19,7 +19,7 @@ from .plan import Field, Kind, Step
 from .tokens import key
 from .vocabulary import is_plural, vocabulary
 
-_NUMERIC_TYPE = re.compile("INT|DOUBLE|FLOAT|REAL|DECIMAL")
+NUMERIC_TYPE = re.compile("INT|DOUBLE|FLOAT|REAL|DECIMAL")
 _NUMERAL = re.compile(r"-?(?:0|[1-9]\d{0,8})(?:\.\d+)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:.]+)?")
 # A description names a column less surely than its header does.
@@ -199,7 +199,7 @@ class Schema:
         return Field(view.name, column.name, kind, column.type, concepts, unit, is_key, additive, counted)
 
     def _kind(self, view: TableView, column: Column, is_key: bool) -> Kind:
-        if _NUMERIC_TYPE.search(column.type):
+        if NUMERIC_TYPE.search(column.type):
             return "number"
         if column.type.startswith(("DATE", "TIMESTAMP")):
             return "date"

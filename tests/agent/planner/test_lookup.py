@@ -1,8 +1,10 @@
 """Cells of sheets that have a label on each row and periods for columns."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from groundwell.agent.planner import Unclear
+from groundwell.agent.planner import Planned, Unclear
 
 FILES = {
     "accounts.csv": """(in thousands),2025,2024,2023
@@ -76,3 +78,15 @@ def test_leaves_the_rest_to_the_documents(reader, question):
 
 def test_says_which_section_and_what_scale(reader):
     assert reader.read("hardware sales in 2024").restatement == "Hardware (Sales) in accounts (in thousands)"
+
+
+WORDS = """goodwill|hardware|sales|marketing|travel|2024|2025|Q1|Q3|and|to|total|average|change|percentage|highest|
+which year|which quarter|how much|營業收入|增长|去年"""
+
+
+@settings(max_examples=200, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.sampled_from([word.strip() for word in WORDS.split("|")]), max_size=6))
+def test_any_jumble_is_declined_or_runs(reader, sheets, words):
+    found = reader.read(" ".join(words))
+    if isinstance(found, Planned):
+        sheets.run(found.sql)
