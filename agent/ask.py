@@ -1,8 +1,6 @@
 """The `ask` tool, and the table of all tools."""
 
-import asyncio
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from pydantic import Field
@@ -19,7 +17,6 @@ from ..tools.toolbox import AsOf, Tool, ToolArguments, Toolbox, Wording
 from ..tools.verify import VERIFY
 from .answers import reply
 from .inquiry import Inquiry
-from .judges.judge import Judge
 from .survey import survey_of
 from .when import earlier_view
 
@@ -33,6 +30,7 @@ class AskArguments(ToolArguments):
 
 def ask(box: Toolbox, arguments: AskArguments) -> Answer:
     from .judges.local import LocalJudge
+    from .loop import run_loop
 
     earlier = None if arguments.as_of else earlier_view(box, arguments.question)
     inquiry = Inquiry(earlier or box, arguments.question, arguments.history)
@@ -45,36 +43,19 @@ def ask(box: Toolbox, arguments: AskArguments) -> Answer:
             inquiry.surveyed = 0
             inquiry.note("fallback", f"the LLM failed: {error}")
             inquiry.remarks[bool(earlier) :] = [inquiry.voice.say("no_llm", reason=error)]
-    return _looped(inquiry, LocalJudge(inquiry))
+    return run_loop(inquiry, LocalJudge(inquiry))
 
 
 def _with_llm(inquiry: Inquiry, chat: Chat) -> Answer:
     from .judges.llm.judge import LlmJudge
     from .judges.llm.surveying import SurveyJudge
+    from .loop import run_loop
 
     if survey := survey_of(inquiry.box, inquiry.question):
-        return _looped(inquiry, SurveyJudge(inquiry, chat, survey))
+        return run_loop(inquiry, SurveyJudge(inquiry, chat, survey))
     judge = LlmJudge(inquiry, chat)
-    answer = _looped(inquiry, judge)
+    answer = run_loop(inquiry, judge)
     return reply(inquiry, inquiry.voice.say("recalled", text=judge.recalled)) if judge.recalled else answer
-
-
-def _looped(inquiry: Inquiry, judge: Judge) -> Answer:
-    from .loop import Loop
-
-    async def run() -> Answer:
-        answer: Answer = await Loop(inquiry, judge).run()
-        return answer
-
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        # The caller's own event loop is running, as in a notebook, and a thread can have only one.
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, run()).result()
-    return asyncio.run(run())
 
 
 ASK = Tool(

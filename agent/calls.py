@@ -32,7 +32,7 @@ def run_logged(log: QueryLog, door: str, tool: Tool[Arguments, Result], box: Too
         call = {"at": at, "user": box.scope.user, "door": door, "tool": tool.name, "as_of": given.get("as_of")}
         ms = round(1000 * (time.monotonic() - started))
         try:
-            log.add(Entry(**call, **outcome, asked=str(asked)[:KEPT_LENGTH], ms=ms))
+            log.add(Entry.model_validate(call | outcome | {"asked": str(asked)[:KEPT_LENGTH], "ms": ms}))
         except GroundwellError as error:
             logging.getLogger("groundwell").warning("The call was not logged: %s", error)
 

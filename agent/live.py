@@ -2,11 +2,10 @@
 
 import threading
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 from ..connectors.chores import Chore, Stopped
 from ..connectors.sources import LOCAL, REMOTE, forget_unlisted, require_rules, sync_sources
@@ -15,7 +14,7 @@ from ..core.errors import GroundwellError
 from ..core.origins import Kind
 from ..core.progress import Progress, silent
 from ..core.settings import Settings
-from ..tools.toolbox import Arguments, Result, Tool, Toolbox
+from ..tools.toolbox import Toolbox
 from .service import Service
 
 # How long a request waits for the first reading of the folder, and then for a model. Clients give up at 60 seconds.
@@ -77,12 +76,6 @@ class LiveService:
                 pass
         finally:
             self.stop()
-
-    def call(
-        self, tool: Tool[Arguments, Result], given: Mapping[str, Any], user: str | None, progress: Progress = silent
-    ) -> Result:
-        arguments = tool.parse(given)
-        return tool.run(self.toolbox(user, getattr(arguments, "as_of", None), progress), arguments)
 
     def toolbox(self, user: str | None, day: date | None = None, progress: Progress = silent) -> Toolbox:
         settings, deadline = self._follow_settings(), time.monotonic() + READING_PATIENCE

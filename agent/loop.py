@@ -10,13 +10,15 @@ decide ── none ────────────────────�
                 compose ► check ► answer, repair once, or decline
 """
 
+import asyncio
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from pydantic import SkipValidation
 from workflows import Workflow, step
 from workflows.events import Event, StartEvent, StopEvent
 
-from ..core.records import Route
+from ..core.records import Answer, Route
 from . import answers
 from .inquiry import Action, Finding, Inquiry
 from .judges.judge import Claim, Judge
@@ -103,3 +105,19 @@ class Loop(Workflow):
     @step
     async def decline(self, event: Decline) -> StopEvent:
         return StopEvent(answers.declined(self.inquiry, self.route, self.judge.missing()))
+
+
+def run_loop(inquiry: Inquiry, judge: Judge) -> Answer:
+    async def run() -> Answer:
+        answer: Answer = await Loop(inquiry, judge).run()
+        return answer
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        # The caller's own event loop is running, as in a notebook, and a thread can have only one.
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, run()).result()
+    return asyncio.run(run())

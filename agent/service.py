@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from cachetools import LRUCache
 
 from ..connectors.sources import sync_sources
+from ..connectors.spaces import roll_back, switch
 from ..connectors.vectors import fill_vectors
 from ..core.access import Access
 from ..core.errors import ModelUnavailable, UsageError
@@ -20,10 +21,11 @@ from ..core.scope import Scope, Visible, resolve
 from ..core.settings import Choices, Settings, load_settings, settings_files
 from ..core.state.log import QueryLog
 from ..core.state.tokens import Tokens
-from ..core.store.manifest import Manifest
+from ..core.store.manifest import Manifest, Space
 from ..core.store.reader import Reader
 from ..core.store.sql import SqlRunner
 from ..core.store.store import Store, default_location
+from ..core.text.voice import ENGLISH
 from ..tools.catalog import Catalog
 from ..tools.status import STATUS, StatusArguments, StatusResult
 from ..tools.toolbox import Arguments, Result, Tool, Toolbox
@@ -98,9 +100,15 @@ class Service:
         if (manifest := self.store.manifest()).sources:
             self.models.prepare(rerankers=manifest.vectors is not None)
 
-    def index(self, user: str | None) -> StatusResult:
+    def index(self, user: str | None, change: Literal["reembed", "rollback"] | None = None) -> StatusResult:
         self.check_user(user)
         self.sync(self.progress)
+        if change == "reembed":
+            switch(self.store, self.models, Space.of(self.models.embedder), self.progress)
+        elif change == "rollback":
+            roll_back(self.store, self.models, self.progress)
+        elif (stored := self.store.manifest().space_in_use(self.models.embedder).base) != self.models.embedder:
+            raise UsageError(ENGLISH.say("other_embedder", stored=stored, named=self.models.embedder))
         self.embed(self.progress)
         return STATUS.run(self.toolbox(user), StatusArguments())
 

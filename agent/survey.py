@@ -87,7 +87,7 @@ def _in_translation(box: Toolbox, subject: Sequence[Word]) -> list[str]:
     text = _joined(subject)
     if (vector := box.models.embed_words([text])) is None:
         return []
-    near = dict.fromkeys(passage.source for passage, _, _ in box.reader.by_vector(vector[0], 4 * MAX_SOURCES))
+    near = dict.fromkeys(passage.source for passage, _, _ in box.reader.by_meaning(box.models, text, 4 * MAX_SOURCES))
     foreign = [name for name in near if language_of(box.reader.sources[name].title) != language_of(text)]
     titles = box.models.embed_words([box.reader.sources[name].title for name in foreign]) if foreign else None
     return (

@@ -101,8 +101,7 @@ def answer_examples(box, case):
     variants = [(box, case)]
     # Every third of the many multi-hop questions is enough.
     if case.sources and not case.texts and (case.kind in OFFICE_KINDS or len(case.question) % 3 == 0):
-        rest = box.reader.within(name for name in box.reader.sources if name not in case.sources)
-        variants.append((replace(box, reader=rest), replace(case, sources=[], kind="hidden")))
+        variants.append((box.without(case.sources), replace(case, sources=[], kind="hidden")))
     for seen, asked in variants:
         found = cascade.retrieve(seen, asked.question, 5)
         if quotes := choose_quotes(seen.models, found):

@@ -18,11 +18,12 @@ COMMIT_SECONDS = 15
 STAGE = "Embedding passages"
 
 
-def fill_vectors(store: Store, models: Models, progress: Progress, *, at_most: int | None = None) -> None:
-    """With `at_most`, it does nothing unless the text that lacks vectors is no wider than that."""
-    manifest = store.manifest()
-    reader = Reader(store, manifest, manifest.sources)
-    reader.require_embedder(models.embedder)
+def fill_vectors(
+    store: Store, models: Models, progress: Progress, *, at_most: int | None = None, embedder: str | None = None
+) -> None:
+    """By default for the embedder in use. With `at_most`, only if the text that lacks them is no wider than that."""
+    embedder = embedder or store.manifest().space_in_use(models.embedder).passages
+    reader = _reader(store, embedder)
     if not (names := reader.lacking_vectors()):
         return
     if at_most is not None and not _fits(reader, names, at_most):
@@ -33,21 +34,27 @@ def fill_vectors(store: Store, models: Models, progress: Progress, *, at_most: i
     started = time.monotonic()
     for planned in _groups(reader, names):
         # An old version is kept only briefly, so a long run reads each group from the latest.
-        manifest = store.manifest()
-        reader = Reader(store, manifest, manifest.sources)
+        reader = _reader(store, embedder)
         group = [name for name in planned if name in reader.sources]
         passages = reader.unembedded(group)
         done += sum(reader.sources[name].passages for name in group) - len(passages)
         for start in range(0, len(passages), STEP_PASSAGES):
             progress(STAGE, done + start, total)
-            batch += _embed(passages[start : start + STEP_PASSAGES], reader, models)
+            batch += _embed(passages[start : start + STEP_PASSAGES], reader, models, store.model(embedder))
             if time.monotonic() - started > COMMIT_SECONDS:
-                writer.commit_vectors(models.embedder, batch, finished)
+                writer.commit_vectors(embedder, batch, finished)
                 batch, finished, started = [], {}, time.monotonic()
         done += len(passages)
         finished |= {name: reader.sources[name].revision for name in group}
-    writer.commit_vectors(models.embedder, batch, finished)
+    writer.commit_vectors(embedder, batch, finished)
     progress(STAGE, total, total)
+
+
+def _reader(store: Store, embedder: str) -> Reader:
+    """The whole store, with that embedder's vectors if it has any."""
+    manifest = store.manifest()
+    own = next((each for each in (manifest.vectors, manifest.spare) if each and each.embedder == embedder), None)
+    return Reader(store, manifest.model_copy(update={"vectors": own}), manifest.sources)
 
 
 def _fits(reader: Reader, names: Sequence[str], room: int) -> bool:
@@ -70,10 +77,10 @@ def _groups(reader: Reader, names: Sequence[str]) -> Iterator[list[str]]:
         yield group
 
 
-def _embed(passages: Sequence[Passage], reader: Reader, models: Models) -> Iterator[Embedded]:
+def _embed(passages: Sequence[Passage], reader: Reader, models: Models, model: str) -> Iterator[Embedded]:
     windows = [passage.embedded_spans() for passage in passages]
     texts = [passage.in_context(span) for passage, spans in zip(passages, windows, strict=True) for span in spans]
-    vectors = models.embed_passages(texts)
+    vectors = models.embed_passages(texts, model)
     for passage, spans in zip(passages, windows, strict=True):
         yield Embedded(passage, reader.sources[passage.source].revision, spans, vectors[: len(spans)])
         vectors = vectors[len(spans) :]

@@ -58,6 +58,10 @@ class Passage:
         """What a model needs before a part of the text, to know whose it is."""
         return " ".join([", ".join(self.headings)[-CONTEXT_LENGTH:], self.header[:CONTEXT_LENGTH]]).strip()
 
+    @property
+    def whole(self) -> str:
+        return self.in_context((0, len(self.text)))
+
     def in_context(self, span: Span) -> str:
         text = " ".join(self.text[span[0] : span[1]].split())
         return f"{self.context}: {text}" if self.context else text

@@ -60,14 +60,14 @@ class TableRule(Record):
 class LlmSettings(Record):
     model: str
     """PROVIDER:MODEL."""
-    url: str | None = Field(None, pattern=r"^https?://\S+$")
+    url: str | None = Field(default=None, pattern=r"^https?://\S+$")
     tool_calls: bool = True
     own_knowledge: bool = False
-    context_tokens: int = Field(16_000, ge=2_000)
-    reply_tokens: int = Field(4_000, ge=100)
-    max_hops: int = Field(6, ge=1, le=50)
-    max_tokens: int = Field(100_000, ge=1)
-    max_seconds: float = Field(120, gt=0)
+    context_tokens: int = Field(default=16_000, ge=2_000)
+    reply_tokens: int = Field(default=4_000, ge=100)
+    max_hops: int = Field(default=6, ge=1, le=50)
+    max_tokens: int = Field(default=100_000, ge=1)
+    max_seconds: float = Field(default=120, gt=0)
 
 
 class ModelSettings(Record):
@@ -80,7 +80,7 @@ class ModelSettings(Record):
 class SearchSettings(Record):
     fusion: Literal["weighted", "rrf"] = "weighted"
     chunking: Literal["structure", "fixed", "semantic"] = "structure"
-    confidence: float = Field(0.5, ge=0, le=1)
+    confidence: float = Field(default=0.5, ge=0, le=1)
     """What the local judge needs to answer from documents. The fitted weights are shifted to decide at 0.5."""
 
 
@@ -102,7 +102,7 @@ class SettingsFile(Rules):
     models: ModelSettings = ModelSettings()
     store: str | None = None
     log: bool = True
-    requests_per_minute: int = Field(1200, ge=1)
+    requests_per_minute: int = Field(default=1200, ge=1)
 
 
 class Settings(SettingsFile):
@@ -138,7 +138,9 @@ class Choices:
         if self.llm and filed and self.llm.partition(":")[0] != filed.model.partition(":")[0]:
             fields["url"] = None
         try:
-            return LlmSettings(**fields | {k: v for k, v in (("model", self.llm), ("url", self.llm_url)) if v})
+            return LlmSettings.model_validate(
+                fields | {k: v for k, v in (("model", self.llm), ("url", self.llm_url)) if v}
+            )
         except ValidationError:
             raise UsageError("The LLM's URL must start with http:// or https://.") from None
 

@@ -28,7 +28,7 @@ EXPORT = Tool(SQL.name, "Every row of a query.", ExportArguments, QueryResult, _
 def as_csv(result: QueryResult) -> bytes:
     """With the mark by which Excel knows UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in (result.columns, *result.rows))
+    csv.writer(text).writerows(map(_inert, row) for row in [list[Cell](result.columns), *result.rows])
     return text.getvalue().encode("utf-8-sig")
 
 

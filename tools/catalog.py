@@ -6,7 +6,7 @@ key cannot show what a rule hides.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 from ..core.documents import ForeignKey
@@ -36,6 +36,13 @@ class Catalog:
 
     def run(self, sql: str, limit: int = 50, characters: int = MAX_CHARACTERS) -> QueryResult:
         return self._runner.run(sql, self.views, limit, characters)
+
+    def without(self, sources: Collection[str]) -> "Catalog":
+        kept = {name: view for name, view in self.views.items() if view.source not in sources}
+        keyed = {n: tuple(key for key in view.foreign_keys if key.table in kept) for n, view in kept.items()}
+        return Catalog(
+            {n: view.model_copy(update={"foreign_keys": keyed[n]}) for n, view in kept.items()}, self._runner
+        )
 
     def values(self, table: str, column: str) -> tuple[str, ...] | None:
         """A column's distinct values as text, most frequent first; None when there are too many."""

@@ -51,7 +51,7 @@ class Fence:
 def shown(box: Toolbox, evidence: Evidence) -> str:
     """As a model reads it."""
     if isinstance(evidence, QueryResult):
-        lines = [" | ".join(map(str, line)) for line in (evidence.columns, *evidence.rows)]
+        lines = [" | ".join(evidence.columns), *(" | ".join(map(str, row)) for row in evidence.rows)]
         return "\n".join([f"SQL: {evidence.sql}", *lines, f"({len(evidence.rows)} of {evidence.total_rows} rows)"])
     facts = {"source": evidence.source, "page": evidence.page, "section": " > ".join(evidence.headings)}
     facts |= {"columns": evidence.header, **box.edition_of(evidence.source)}

@@ -1,7 +1,7 @@
 """What a tool is, and what it is given to work with."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import urlencode
@@ -71,11 +71,23 @@ class Toolbox:
     reading: bool = False
     """Whether files are still being read for the first time."""
 
+    def without(self, sources: Collection[str]) -> "Toolbox":
+        """As if those sources were not there."""
+        if not sources:
+            return self
+        reader = self.reader.within(name for name in self.reader.sources if name not in sources)
+        box = replace(self, reader=reader, at=lambda day: self.at(day).without(sources))
+        if any(view.source in sources for view in self.catalog.views.values()):
+            return replace(box, catalog=self.catalog.without(sources), memory={})
+        return box
+
     def notes(self, voice: Voice = ENGLISH) -> list[str]:
         """What makes results less than complete just now."""
         notes = [voice.say("still_reading")] if self.reading else []
         if not self.models.faults and (lacking := len(self.reader.lacking_vectors())):
             notes.append(voice.say("no_vectors", count=lacking))
+        if (stored := self.reader.space(self.models).base) != self.models.embedder:
+            notes.append(voice.say("other_embedder", stored=stored, named=self.models.embedder))
         return notes + [voice.say("no_model", fault=fault) for fault in self.models.faults]
 
     def age_of(self, source: str, voice: Voice = ENGLISH) -> Iterator[str]:

@@ -98,7 +98,7 @@ def _nearest_sentence(box: Toolbox, claim: str, passage: Passage) -> str:
 def _judged(box: Toolbox, claims: Sequence[Cited]) -> list[Verdict]:
     if not box.chat:
         return [_by_code(claim, "there is no LLM") for claim in claims]
-    meter, verdicts = Meter(time.monotonic() + box.chat.settings.max_seconds), []
+    meter, verdicts = Meter(time.monotonic() + box.chat.settings.max_seconds), list[Verdict]()
     for start in range(0, len(claims), REVIEWED_TOGETHER):
         some = claims[start : start + REVIEWED_TOGETHER]
         try:

@@ -53,6 +53,11 @@ class LocalJudge:
         self._nearest: list[str] = []
         self._assessment: Assessment | None = None
 
+    @property
+    def confidence(self) -> float:
+        """In the quotes that it weighed, if it weighed any."""
+        return self._assessment.confidence if self._assessment else 1
+
     def decide(self) -> Decision:
         if reply := smalltalk.reply_to(self._question, self._inquiry):
             return Decision("none", "small talk or arithmetic", reply=reply)

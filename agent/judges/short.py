@@ -17,20 +17,20 @@ _YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have|had|can|could|
 
 
 def passages_to_read(found: Retrieval, quotes: Sequence[Quote]) -> list[Passage]:
-    """Those quoted or, for a reader asked to guess, the best found. More passages mostly add distractors."""
+    """Those quoted, and at least two. Others mostly distract the reader."""
     quoted = list(dict.fromkeys(quote.candidate.passage for quote in quotes))
-    return quoted if len(quoted) > 1 else list(dict.fromkeys([*quoted, *(c.passage for c in found.candidates)]))[:2]
+    best = (each.passage for each in found.candidates)
+    return quoted[:PASSAGES_READ] if len(quoted) > 1 else list(dict.fromkeys([*quoted, *best]))[:2]
 
 
 def short_answer(inquiry: Inquiry, question: str, found: Retrieval, quotes: Sequence[Quote]) -> list[Claim]:
     """None, unless it is words of a passage that was read, or yes or no to a question that takes them."""
-    passages = passages_to_read(found, quotes)[:PASSAGES_READ]
+    passages = passages_to_read(found, quotes)
     if any(language_of(text) != "en" for text in (question, *(passage.text for passage in passages))):
         inquiry.remarks.append(inquiry.voice.say("english_only"))
         return []
-    text = inquiry.box.models.reader.answer(
-        question, [passage.in_context((0, len(passage.text))) for passage in passages]
-    )
+    reader = inquiry.box.models.reader(inquiry.box.reader.space(inquiry.box.models).reader)
+    text = reader.answer(question, tuple(passage.whole for passage in passages))
     inquiry.note("read", f"{len(passages)} passages")
     supports = [Support(quote.candidate.passage.id, quote.text) for quote in quotes]
     if text.casefold() not in ("yes", "no") or not _YES_OR_NO.match(question):

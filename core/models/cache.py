@@ -25,10 +25,20 @@ def identity(name: str) -> str:
     return f"{name}@{hashlib.sha256(repr(files).encode()).hexdigest()[:8]}"
 
 
+def source_of(name: str) -> str:
+    """What to load for a name or an identity."""
+    folder = name.rpartition("@")[0]
+    if Path(name).is_dir() or not folder:
+        return name
+    if identity(folder) != name:
+        raise ModelUnavailable(f"The model in {folder} has changed or gone. Run `groundwell index --reembed`.")
+    return folder
+
+
 def folder_of(kind: Kind, name: str) -> Path:
     root = Path(os.environ.get("GROUNDWELL_CACHE") or platformdirs.user_cache_path("groundwell"))
     digest = hashlib.sha256(f"{EXPORT_VERSION} {kind} {identity(name)}".encode()).hexdigest()[:12]
-    return root / "models" / f"{Path(name).name}-{digest}"
+    return root / "models" / f"{Path(identity(name)).name}-{digest}"
 
 
 def exported(kind: Kind, name: str) -> Path:
@@ -47,7 +57,7 @@ def _export(kind: Kind, name: str, folder: Path) -> None:
     draft = Path(f"{folder}.draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
-    command = module_command(f"{__package__}.export", kind, name, str(draft))
+    command = module_command(f"{__package__}.export", kind, source_of(name), str(draft))
     # Its stdin stays open while this process lives, which is how it knows to stop when this one is killed.
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, errors="replace") as run:
         assert run.stdout

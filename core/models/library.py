@@ -34,11 +34,12 @@ class Models:
         self._lock = threading.Lock()
         self._loading = threading.Lock()
         self._runtimes: dict[tuple[Kind, str], Future[Runtime]] = {}
+        self._readers: dict[str, FidReader] = {}
         self._tokenizers: dict[bytes, Any] = {}
-        self._words: LRUCache[str, Vectors] = LRUCache(WORDS_KEPT)
+        self._words: LRUCache[tuple[str, str], Vectors] = LRUCache(WORDS_KEPT)
         self._scores: LRUCache[tuple[str, str, str], float] = LRUCache(SCORES_KEPT)
 
-    @property
+    @cached_property
     def embedder(self) -> str:
         """Names the vector space."""
         return cache.identity(self.settings.embedder)
@@ -54,19 +55,19 @@ class Models:
         for name in (self.settings.english_reranker, self.settings.reranker) if rerankers else ():
             self._export("reranker", name)
 
-    def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        return _unit(self._runtime("embedder", self.settings.embedder).result().embed(texts, queries=False))
+    def embed_passages(self, texts: Sequence[str], model: str | None = None) -> Vectors:
+        return _unit(self._runtime("embedder", model or self.embedder).result().embed(texts, queries=False))
 
-    def embed_words(self, texts: Sequence[str]) -> Vectors | None:
-        """Unit vectors of queries, words or phrases."""
-        if not (runtime := self._ready("embedder", self.settings.embedder)):
+    def embed_words(self, texts: Sequence[str], model: str | None = None) -> Vectors | None:
+        """Unit vectors of queries, words or phrases, by default from the settings' embedder."""
+        if not (runtime := self._ready("embedder", name := model or self.embedder)):
             return None
         with self._lock:
-            known = {text: self._words[text] for text in texts if text in self._words}
+            known = {text: self._words[name, text] for text in texts if (name, text) in self._words}
         if new := list(dict.fromkeys(text for text in texts if text not in known)):
             fresh = dict(zip(new, _unit(runtime.embed(new, queries=True)), strict=True))
             with self._lock:
-                self._words.update(fresh)
+                self._words.update({(name, text): vector for text, vector in fresh.items()})
             known |= fresh
         return np.array([known[text] for text in texts], dtype=np.float32)
 
@@ -83,10 +84,12 @@ class Models:
                 self._scores.update({(name, query, text): known[text] for text in new})
         return [known[text] for text in texts]
 
-    @cached_property
-    def reader(self) -> FidReader:
-        self._progress(f"Loading {self.settings.reader}", 0, None)
-        return FidReader(self.settings.reader)
+    def reader(self, name: str) -> FidReader:
+        with self._loading:
+            if name not in self._readers:
+                self._progress(f"Loading {name}", 0, None)
+                self._readers = {name: FidReader(name)}
+            return self._readers[name]
 
     def _ready(self, kind: Kind, name: str) -> Runtime | None:
         future = self._runtime(kind, name)
@@ -114,7 +117,7 @@ class Models:
     def _load(self, kind: Kind, name: str, future: Future[Runtime]) -> None:
         try:
             if has_gpu():
-                future.set_result(TorchRuntime(kind, name))
+                future.set_result(TorchRuntime(kind, cache.source_of(name)))
                 return
             self._export(kind, name)
             with self._loading:

@@ -1,6 +1,7 @@
 """Fusion-in-Decoder: a T5 model encodes each passage with the question, and decodes once over them all."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ..errors import ModelUnavailable
@@ -31,6 +32,10 @@ class FidReader:
                 f"The reader {name} did not load ({reason}). Name a T5 model or its folder."
             ) from None
         self.model.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
     def encode(self, question: str, passages: Sequence[str], tokens: int = PASSAGE_TOKENS) -> list[Any]:
         """Each passage's hidden states. One at a time, none needs padding."""

@@ -8,6 +8,8 @@ from ..documents import TableShape, Validity
 from ..records import Record
 
 FORMAT = 1
+TUNED = "tuned:"
+"""Opens the name of a model in the store's own `models/`."""
 MAIN = ""
 """Stands for the main folder among the identities of origins."""
 
@@ -62,13 +64,36 @@ class VectorSet(Record):
     """The keys of sources that still lack some vectors."""
 
 
+class Space(Record):
+    """The models that give a store its vectors. A tuned one is named by its path under the store."""
+
+    base: str
+    """The embedder of the settings that it stands for."""
+    passages: str
+    queries: str
+    reader: str = ""
+    """Where one was trained with the query side."""
+
+    @classmethod
+    def of(cls, embedder: str) -> "Space":
+        return cls(base=embedder, passages=embedder, queries=embedder)
+
+
 class Manifest(Record):
     format: int = FORMAT
     passages_version: int | None = None
     vectors: VectorSet | None = None
+    spare: VectorSet | None = None
+    """Another embedder's: being built, or kept for a rollback."""
+    space: Space | None = None
+    """Set by a switch. Until then, one embedder gives every vector."""
+    previous: Space | None = None
     next_key: int = 0
     sources: dict[str, Source] = Field(default_factory=dict)
     visits: dict[str, Visit] = Field(default_factory=dict)
     """By the origin's identity."""
     retired: dict[str, float] = Field(default_factory=dict)
     """Parquet files no longer named, and since when. They stay a while for readers of an older manifest."""
+
+    def space_in_use(self, default: str) -> Space:
+        return self.space or Space.of(self.vectors.embedder if self.vectors else default)

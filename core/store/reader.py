@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
-from ..errors import UsageError
+from ..models.library import Models
 from ..models.runtimes import Vectors
 from ..passages import Passage
 from ..text.sentences import Span
 from . import rows
-from .manifest import Manifest, Source
+from .manifest import Manifest, Source, Space
 from .store import Store, load_engine
 
 
@@ -32,17 +32,11 @@ class Reader:
     def within(self, names: Iterable[str]) -> "Reader":
         return Reader(self._store, self._manifest, {name: self.sources[name] for name in names if name in self.sources})
 
-    @property
-    def has_vectors(self) -> bool:
-        return self._manifest.vectors is not None
-
-    def require_embedder(self, embedder: str) -> None:
-        """Vectors of two models cannot be compared, even when they have the same width."""
-        if (vectors := self._manifest.vectors) and vectors.embedder != embedder:
-            raise UsageError(
-                f"The store's vectors are from {vectors.embedder}, but the settings name {embedder}. "
-                "Restore the setting, or index into another --store."
-            )
+    def space(self, models: Models) -> Space:
+        """With names that can be loaded. Queries are embedded by the store's own model, whatever the settings name."""
+        space = self._manifest.space_in_use(models.embedder)
+        names = dict(space) | {"reader": space.reader or models.settings.reader}
+        return Space(**{role: self._store.model(name) for role, name in names.items()})
 
     def lacking_vectors(self) -> list[str]:
         vectors = self._manifest.vectors
@@ -61,15 +55,18 @@ class Reader:
         clauses = [("MUST", column, sorted(keys)), ("SHOULD", "terms", terms)]
         return [passage for passage, _ in self._matching(clauses, limit)]
 
+    def by_meaning(self, models: Models, text: str, limit: int) -> list[tuple[Passage, Span, float]]:
+        """Nothing, while there are no vectors or no model."""
+        vectors = models.embed_words([text], self.space(models).queries) if self._manifest.vectors else None
+        return [] if vectors is None else self.by_vector(vectors[0], limit)
+
     def by_vector(self, vector: Vectors, limit: int) -> list[tuple[Passage, Span, float]]:
         """The nearest windows, with their cosines."""
-        vectors = self._manifest.vectors
-        if not vectors or not self._names:
-            return []
-        query = self._store.table_at(vectors.table, vectors.version).search(vector).distance_type("dot")
-        near = self._rows(query.select(["uid", "start", "stop", "_distance"]).limit(limit))
-        passages = self._by_uid(near)
-        return [(passages[row["uid"]], (row["start"], row["stop"]), 1 - row["_distance"]) for row in near]
+        return [(passage, span, 1 - distance) for passage, span, distance in self._nearest(vector, limit, "_distance")]
+
+    def windows_near(self, vector: Vectors, limit: int) -> list[tuple[Passage, Span, list[float]]]:
+        """The same, with their vectors."""
+        return self._nearest(vector, limit, "vector")
 
     def passages(self, source: str, start: int = 0, count: int | None = None) -> list[Passage]:
         """A run of one source's passages, in order."""
@@ -98,6 +95,15 @@ class Reader:
             for row in table.search().where(keys).select(["uid"]).limit(None).to_list():
                 passages.pop(row["uid"], None)
         return [passages[uid] for uid in sorted(passages)]
+
+    def _nearest(self, vector: Vectors, limit: int, column: str) -> list[tuple[Passage, Span, Any]]:
+        vectors = self._manifest.vectors
+        if not vectors or not self._names:
+            return []
+        query = self._store.table_at(vectors.table, vectors.version).search(vector).distance_type("dot")
+        near = self._rows(query.select(list({"uid", "start", "stop", "_distance", column})).limit(limit))
+        passages = self._by_uid(near)
+        return [(passages[row["uid"]], (row["start"], row["stop"]), row[column]) for row in near]
 
     def _matching(self, clauses: Sequence[tuple[str, str, Sequence[str]]], limit: int) -> list[tuple[Passage, float]]:
         if not self._names or not clauses[0][2]:

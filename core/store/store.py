@@ -15,7 +15,7 @@ from cachetools import LRUCache
 
 from ..errors import GroundwellError, UsageError
 from ..passages import Passage
-from .manifest import FORMAT, Manifest
+from .manifest import FORMAT, TUNED, Manifest
 
 MANIFEST = "manifest.json"
 # LanceDB's own defaults are several gigabytes.
@@ -53,6 +53,7 @@ class Store:
     def __init__(self, location: Path) -> None:
         self.location = location
         self.tables_folder = location / "tables"
+        self.models_folder = location / "models"
         self.memos_folder = location / "memos"
         """A file for each origin, named by its identity, in which its connector notes what spares it work next time."""
         self._lock = threading.Lock()
@@ -84,6 +85,10 @@ class Store:
             draft.replace(self.location / MANIFEST)
             # A manifest of 50,000 sources takes a second to parse, which the next request is spared.
             self._read = stamp, manifest
+
+    def model(self, name: str) -> str:
+        """A model's name in the manifest, as it can be loaded."""
+        return str(self.models_folder / name.removeprefix(TUNED)) if name.startswith(TUNED) else name
 
     @cached_property
     def lance(self) -> Any:

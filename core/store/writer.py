@@ -13,7 +13,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -23,20 +22,13 @@ from ..errors import GroundwellError, UsageError
 from ..models.runtimes import Vectors
 from ..passages import Passage
 from ..text.sentences import Span
-from ..text.terms import MAX_TERM
 from . import rows
-from .manifest import MAIN, Manifest, Source, VectorSet, Visit
+from .manifest import MAIN, Manifest, Source, Space, VectorSet, Visit
 from .store import MANIFEST, Store
+from .upkeep import GRACE, maintain
 
-# How long a reader may go on with a manifest that has been replaced.
-GRACE = timedelta(minutes=2)
-# Compacting rewrites a table's last fragment and its indexes. A large table waits until so much has changed.
-LARGE_ROWS = 10_000
-LOOSE_ROWS = 500
-LOOSE_FRAGMENTS = 16
-FRAGMENT_ROWS = 100_000
 _PUBLISHED = "published"
-_OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "memos", "scratch", "state", "writer.lock"}
+_OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "memos", "models", "scratch", "state", "writer.lock"}
 
 
 @dataclass
@@ -121,7 +113,8 @@ class Writer:
             stale_keys = [source.key for source in stale if source.passages]
             if keyed or stale_keys:
                 fields["passages_version"] = self._replace_passages(before, stale_keys, keyed)
-                fields["vectors"] = before.vectors and self._carry_vectors(before.vectors, stale_keys, keyed)
+                for role, vectors in (("vectors", before.vectors), ("spare", before.spare)):
+                    fields[role] = vectors and self._carry_vectors(vectors, stale_keys, keyed)
             if (after := before.model_copy(update=fields)) != before:
                 self._publish(after)
             for origin in before.visits.keys() - visits.keys() - {MAIN}:
@@ -132,8 +125,9 @@ class Writer:
         with self._locked() as before:
             now = before.sources
             batch = [e for e in batch if e.passage.source in now and now[e.passage.source].revision == e.revision]
-            vectors = before.vectors
-            if vectors is None and batch:
+            role = "spare" if before.vectors and before.vectors.embedder != embedder else "vectors"
+            vectors = getattr(before, role)
+            if batch and (vectors is None or vectors.embedder != embedder):
                 name = "vectors-" + hashlib.sha256(embedder.encode()).hexdigest()[:12]
                 table = self._create_table(name, rows.vector_schema(batch[0].vectors.shape[1]))
                 everything = frozenset(source.key for source in now.values() if source.passages)
@@ -148,9 +142,25 @@ class Writer:
                 table.add(new)
             done = {now[name].key for name, was in finished.items() if name in now and now[name].revision == was}
             pending = vectors.pending - done
-            _maintain(table, (), filling=bool(pending))
+            maintain(table, (), filling=bool(pending))
             vectors = vectors.model_copy(update={"version": table.version, "pending": pending})
-            self._publish(before.model_copy(update={"vectors": vectors}))
+            self._publish(before.model_copy(update={role: vectors}))
+            if before.spare and role == "spare" and before.spare.table != vectors.table:
+                self._store.lance.drop_table(before.spare.table)
+
+    def switch(self, space: Space) -> bool:
+        """False, with nothing changed, unless the vectors that it needs are complete."""
+        with self._locked() as before:
+            fields: dict[str, Any] = {"space": space, "previous": before.space_in_use(space.passages)}
+            if before.vectors and before.vectors.embedder != space.passages:
+                if not before.spare or before.spare.embedder != space.passages or before.spare.pending:
+                    if any(source.passages for source in before.sources.values()):
+                        return False
+                    fields |= {"vectors": None, "spare": before.vectors}
+                else:
+                    fields |= {"vectors": before.spare, "spare": before.vectors}
+            self._publish(before.model_copy(update=fields))
+            return True
 
     def _replace_passages(self, before: Manifest, stale: list[int], keyed: list[tuple[int, Update]]) -> int:
         if before.passages_version is None:
@@ -167,7 +177,7 @@ class Writer:
                     for ordinal, row in enumerate(update.rows)
                 ]
             )
-        _maintain(table, rows.KEYWORD_COLUMNS)
+        maintain(table, rows.KEYWORD_COLUMNS)
         return int(table.version)
 
     def _carry_vectors(self, vectors: VectorSet, stale: list[int], keyed: list[tuple[int, Update]]) -> VectorSet:
@@ -189,7 +199,7 @@ class Writer:
             table.add(carried)
         lacking = {key for key, update in keyed if any(passage.digest not in known for passage in update.passages)}
         pending = (vectors.pending - set(stale)) | lacking
-        _maintain(table, (), filling=bool(pending))
+        maintain(table, (), filling=bool(pending))
         return vectors.model_copy(update={"version": table.version, "pending": pending})
 
     def _adopt(self, source: Source, key: int) -> Source:
@@ -271,45 +281,3 @@ def _vector_row(uid: int, embedded: Embedded, index: int) -> dict[str, Any]:
     start, stop = embedded.spans[index]
     keys = {"uid": uid, "key": uid >> rows.ORDINAL_BITS, "digest": embedded.passage.digest}
     return keys | {"start": start, "stop": stop, "vector": embedded.vectors[index]}
-
-
-def _maintain(table: Any, keyword_columns: Sequence[str], *, filling: bool = False) -> None:
-    """Compacts when that is worth its cost. Unindexed rows are found, but slow every search."""
-    stats, indexes = table.stats(), table.list_indices()
-    unindexed = max((index.num_unindexed_rows for index in indexes), default=stats["num_rows"])
-    loose = unindexed > LOOSE_ROWS or stats["num_deleted_rows"] > stats["num_rows"] // 10
-    scattered = stats["fragment_stats"]["num_fragments"] > LOOSE_FRAGMENTS + 2 * stats["num_rows"] // FRAGMENT_ROWS
-    if scattered or (not filling and (loose or stats["num_rows"] < LARGE_ROWS)):
-        _optimize(table, keyword_columns)
-
-
-def _age_still_read(table: Any) -> timedelta:
-    """LanceDB counts a version's age from when it was written, but what matters is when it was replaced."""
-    now = datetime.now().timestamp()
-    ages = [timedelta(seconds=now - version["timestamp"].timestamp()) for version in table.list_versions()]
-    return min((age for age in ages if age > GRACE), default=GRACE) + GRACE / 2
-
-
-def _optimize(table: Any, keyword_columns: Sequence[str]) -> None:
-    """Compact, bring the indexes up to date, and drop old versions."""
-    from lancedb.index import FTS, BTree
-
-    # Text reaches these columns already cut into terms.
-    as_given = FTS(
-        base_tokenizer="whitespace",
-        lower_case=False,
-        stem=False,
-        remove_stop_words=False,
-        ascii_folding=False,
-        max_token_length=4 * MAX_TERM,
-    )
-    # Under the writer's lock, a file that no version names was left by a commit that was cut short.
-    table.optimize(
-        cleanup_older_than=_age_still_read(table),
-        delete_unverified=True,
-        compaction_options={"target_rows_per_fragment": FRAGMENT_ROWS},
-    )
-    indexed = {column for index in table.list_indices() for column in index.columns}
-    for column in ("uid", "key", *keyword_columns):
-        if column not in indexed:
-            table.create_index(column, config=as_given if column in keyword_columns else BTree())

@@ -51,12 +51,12 @@ def _console() -> Console:
     return console if console.is_terminal else Console(width=UNWRAPPED)
 
 
-def _line(text: str = "", style: str = "", indent: int = 0) -> None:
+def show_line(text: str = "", style: str = "", indent: int = 0) -> None:
     styled = Text(harmless(text), style)
     _console().print(Padding(styled, (0, 0, 0, indent), expand=False) if indent else styled)
 
 
-def _table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+def show_table(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
     cells = [["" if cell is None else harmless(str(cell)) for cell in row] for row in rows]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for index, column in enumerate(columns):
@@ -78,7 +78,7 @@ def _place(item: Citation | Hit) -> str:
 
 def _more(cursor: str | None) -> None:
     if cursor:
-        _line(f"\nThere is more: add --cursor {cursor}", "yellow")
+        show_line(f"\nThere is more: add --cursor {cursor}", "yellow")
 
 
 @singledispatch
@@ -90,53 +90,53 @@ def show(result: Record) -> None:
 def _answer(answer: Answer) -> None:
     for index, paragraph in enumerate(answer.text.split("\n\n")):
         if index:
-            _line()
+            show_line()
         if _TABLE.fullmatch(paragraph):
             lines = [[c.replace("\\|", "|") for c in line[2:-2].split(" | ")] for line in paragraph.split("\n")]
-            _table(lines[0], lines[2:])
+            show_table(lines[0], lines[2:])
         else:
-            _line(paragraph, "yellow" if answer.status == "declined" else "")
+            show_line(paragraph, "yellow" if answer.status == "declined" else "")
     if answer.citations:
-        _line()
+        show_line()
     for number, citation in enumerate(answer.citations, 1):
-        _line(f"[{number}] {_place(citation)}", "cyan")
+        show_line(f"[{number}] {_place(citation)}", "cyan")
     for query in answer.queries:
-        _line(f"SQL: {query.sql}", "dim")
+        show_line(f"SQL: {query.sql}", "dim")
 
 
 def show_steps(steps: Sequence[Step]) -> None:
-    _line()
+    show_line()
     columns = ["kind", "ms", *(["tokens"] if any(step.tokens for step in steps) else []), "detail"]
-    _table(["step", *columns[1:]], [[getattr(step, column) for column in columns] for step in steps])
+    show_table(["step", *columns[1:]], [[getattr(step, column) for column in columns] for step in steps])
 
 
 @show.register
 def _search(result: SearchResult) -> None:
     for number, hit in enumerate(result.results, 1):
-        _line(f"[{number}] {_place(hit)}  (score {hit.score:.2f}, id {hit.id})", "cyan")
+        show_line(f"[{number}] {_place(hit)}  (score {hit.score:.2f}, id {hit.id})", "cyan")
         if hit.via:
-            _line("reached by " + " → ".join(f"“{hop.link}” in {hop.id}" for hop in hit.via), "dim", 4)
+            show_line("reached by " + " → ".join(f"“{hop.link}” in {hop.id}" for hop in hit.via), "dim", 4)
         if hit.also_in:
-            _line(f"also in {', '.join(hit.also_in)}", "dim", 4)
-        _line(hit.text, indent=4)
-        _line()
+            show_line(f"also in {', '.join(hit.also_in)}", "dim", 4)
+        show_line(hit.text, indent=4)
+        show_line()
     for note in [*([] if result.results else ["No passage matches."]), *(result.notes or [])]:
-        _line(note, "yellow")
+        show_line(note, "yellow")
 
 
 @show.register
 def _fetch(result: FetchResult) -> None:
-    _line(result.text)
+    show_line(result.text)
     _more(result.next_cursor)
 
 
 @show.register
 def _sql(result: QueryResult) -> None:
-    _table(result.columns, result.rows)
+    show_table(result.columns, result.rows)
     if result.truncated:
-        _line(f"\nShowing {len(result.rows):,} of {result.total_rows:,} rows. --limit shows up to 1,000.", "yellow")
+        show_line(f"\nShowing {len(result.rows):,} of {result.total_rows:,} rows. --limit shows up to 1,000.", "yellow")
     for note in result.notes or []:
-        _line(note, "dim")
+        show_line(note, "dim")
 
 
 @show.register
@@ -145,14 +145,16 @@ def _tables(result: TablesResult) -> None:
         place = table.source + (
             f", sheet {table.sheet}" if table.sheet else f", page {table.page}" if table.page else ""
         )
-        _line(f"{table.name}  ({table.rows:,} rows, from {place})", "bold cyan")
+        show_line(f"{table.name}  ({table.rows:,} rows, from {place})", "bold cyan")
         keys = [f"{key.column} → {key.table}.{key.to}" for key in table.foreign_keys or []]
         for remark in filter(None, [table.description, *keys, *(table.notes or [])]):
-            _line(remark, "dim")
-        _table(["column", "type", "holds"], [(column.name, column.type, _holds(column)) for column in table.columns])
-        _line()
+            show_line(remark, "dim")
+        show_table(
+            ["column", "type", "holds"], [(column.name, column.type, _holds(column)) for column in table.columns]
+        )
+        show_line()
     if not result.tables:
-        _line("There are no tables.", "yellow")
+        show_line("There are no tables.", "yellow")
     _more(result.next_cursor)
 
 
@@ -164,44 +166,44 @@ def _holds(column: ColumnInfo) -> str:
 
 @show.register
 def _status(result: StatusResult) -> None:
-    _line(f"{result.sources:,} sources, {result.passages:,} passages, {result.tables:,} tables.")
+    show_line(f"{result.sources:,} sources, {result.passages:,} passages, {result.tables:,} tables.")
     for warning in result.warnings:
-        _line(warning, "yellow")
+        show_line(warning, "yellow")
     for title, remarks in ((f"Skipped ({result.skipped_count:,})", result.skipped), ("Notes", result.notes)):
         if remarks:
-            _line(f"\n{title}", "bold")
+            show_line(f"\n{title}", "bold")
         for remark in remarks:
-            _line(f"{remark.source}: {remark.reason}", indent=2)
+            show_line(f"{remark.source}: {remark.reason}", indent=2)
     _more(result.next_cursor)
 
 
 @show.register
 def _verify(result: VerifyResult) -> None:
     for verdict in result.verdicts:
-        _line(f"Supported. {verdict.reason}" if verdict.supported else f"Not supported. {verdict.reason}")
+        show_line(f"Supported. {verdict.reason}" if verdict.supported else f"Not supported. {verdict.reason}")
 
 
 @show.register
 def _explore(result: ExploreResult) -> None:
     for topic in result.topics or []:
-        _line(f"{', '.join(topic.names)}  ({topic.sources} sources)", "bold cyan")
+        show_line(f"{', '.join(topic.names)}  ({topic.sources} sources)", "bold cyan")
         for mention in topic.passages:
-            _line(f"{mention.source}: {mention.text}", indent=4)
-        _line()
+            show_line(f"{mention.source}: {mention.text}", indent=4)
+        show_line()
     if result.neighbours:
-        _line(
+        show_line(
             "Mentioned with " + ", ".join(f"{each.name} ({each.passages})" for each in result.neighbours) + "\n", "cyan"
         )
     for mention in result.sources or []:
-        _line(f"{mention.source}: {mention.text}")
+        show_line(f"{mention.source}: {mention.text}")
     for note in result.notes or []:
-        _line(note, "yellow")
+        show_line(note, "yellow")
 
 
 @show.register
 def _tokens(result: TokenList) -> None:
     rows = [(each.id, each.name, "everything" if each.owner else "as that user", each.made) for each in result.tokens]
-    _table(["id", "user", "sees", "made"], rows)
+    show_table(["id", "user", "sees", "made"], rows)
 
 
 @show.register
@@ -217,8 +219,8 @@ def _log(result: LogResult) -> None:
         )
         for e in reversed(result.entries)
     ]
-    _table(["UTC", "user", "call", "outcome", "ms", "asked"], rows)
+    show_table(["UTC", "user", "call", "outcome", "ms", "asked"], rows)
     if result.declined:
-        _line("\nMost often declined", "bold")
-        _table(["times", "question"], [(each.times, each.question) for each in result.declined])
-    _line("\n--json adds each call's answer, sources, SQL and steps.", "dim")
+        show_line("\nMost often declined", "bold")
+        show_table(["times", "question"], [(each.times, each.question) for each in result.declined])
+    show_line("\n--json adds each call's answer, sources, SQL and steps.", "dim")

@@ -18,11 +18,15 @@ app = typer.Typer()
 @app.command()
 def index(
     watch: Annotated[bool, typer.Option("--watch", help="Then follow changes, until interrupted.")] = False,
+    reembed: Annotated[bool, typer.Option("--reembed", help="Switch to the embedder that the settings name.")] = False,
+    rollback: Annotated[bool, typer.Option("--rollback", help="Undo the last switch or tuning.")] = False,
     folder: Folder = HERE, store: StorePlace = None, config: Config = None, as_json: Json = False,
 ) -> None:  # fmt: skip
     """Read the folder, and return when every passage has its vectors."""
+    if reembed and rollback:
+        raise UsageError("Give --reembed or --rollback, not both.")
     with opened(folder, store, config) as service:
-        result = service.index(None)
+        result = service.index(None, "reembed" if reembed else "rollback" if rollback else None)
         service.progress("Done", 0, 0)
         emit(result, as_json)
         if watch:
@@ -100,7 +104,10 @@ def connect(
 
     chosen, service = clients.client_named(client), Service(folder, store, config, choices=Choices(llm, llm_url))
     service.check_user(user)
-    given = {"--store": store and service.store.location, "--config": config and service.settings_files[1]}
+    given: dict[str, object] = {
+        "--store": store and service.store.location,
+        "--config": config and service.settings_files[1],
+    }
     given |= {"--as": user, "--llm": llm, "--llm-url": llm_url}
     flags = [str(part) for flag, value in given.items() if value for part in (flag, value)]
     if merge:

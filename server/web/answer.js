@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { say } from "./language.js";
-import { cellsOf, isTable, prose } from "./prose.js";
+import { cellsOf, inline, isTable, prose } from "./prose.js";
 import { resultView } from "./result.js";
 import { sourceLink } from "./route.js";
 import { factsOf } from "./widgets.js";
@@ -40,7 +40,9 @@ export function answerView(answer, chosenDay) {
     if (rowCount) return null;
     if (isTable(text)) return prose(text);
     const marks = text.match(MARKS)?.[1].match(/\d+/g).map(Number) ?? [];
-    return h("p", text.replace(MARKS, ""), marks.map(mark));
+    const words = text.replace(MARKS, "");
+    // A quote may carry its document's bold. A cell's asterisks are part of its value.
+    return h("p", answer.route === "tables" ? words : inline(words), marks.map(mark));
   }
 
   const citations = answer.citations.map((citation, index) => {

@@ -42,6 +42,7 @@ export function startConversation() {
 export function clearConversation() {
   running?.abort();
   turns = [];
+  byId("question").value = "";
   for (const id of ["turns", "holdings", "spoken"]) fill(byId(id));
 }
 

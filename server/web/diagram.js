@@ -3,6 +3,10 @@
 import { h } from "./dom.js";
 
 const SVG = "http://www.w3.org/2000/svg";
+const CLEARANCE = 4;
+// In pixels, to either side, the slightest first.
+const BOWS = [15, 50, 90, 140, 200, 280].flatMap((bow) => [bow, -bow]);
+const SAMPLES = Array.from({ length: 29 }, (_, index) => (index + 1) / 30);
 
 /** `links` are pairs of names, which `content` holds as `data-name`. */
 export function diagram(kind, content, links) {
@@ -28,19 +32,37 @@ export function diagram(kind, content, links) {
 
   new ResizeObserver(() => {
     const frame = canvas.getBoundingClientRect();
-    const curves = ties.map(({ ends }) => curve(...ends.map((node) => centre(node, frame))));
-    ties.forEach(({ line }, index) => line.setAttribute("d", curves[index]));
+    const boxes = new Map([...nodes.values()].map((node) => [node, boxOf(node, frame)]));
+    for (const { ends, line } of ties) {
+      line.setAttribute("d", curve(...ends.map((node) => boxes.get(node)), [...boxes.values()], frame));
+    }
   }).observe(whole);
   return whole;
 }
 
-function centre(node, frame) {
+/** Its centre, and how far from there a line must keep. */
+function boxOf(node, frame) {
   const { left, top, width, height } = node.getBoundingClientRect();
-  return [left + width / 2 - frame.left, top + height / 2 - frame.top];
+  const [x, y] = [left + width / 2 - frame.left, top + height / 2 - frame.top];
+  return { x, y, across: width / 2 + CLEARANCE, down: height / 2 + CLEARANCE };
 }
 
-/** Bowed a little, so that it is not lost behind the names that lie between its ends. */
-function curve([x1, y1], [x2, y2]) {
-  const bow = Math.min(0.15, 50 / Math.hypot(x2 - x1, y2 - y1));
-  return `M${x1} ${y1}Q${(x1 + x2) / 2 + (y1 - y2) * bow} ${(y1 + y2) / 2 + (x2 - x1) * bow} ${x2} ${y2}`;
+/** A line that passed behind a third name would seem to end there, so it bows as little as clears the most. */
+function curve(from, to, boxes, frame) {
+  const others = boxes.filter((box) => box !== from && box !== to);
+  const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  const choices = BOWS.map((bow) => {
+    const x = (from.x + to.x) / 2 + ((from.y - to.y) * bow) / length;
+    const y = (from.y + to.y) / 2 + ((to.x - from.x) * bow) / length;
+    const along = (t, start, pull, end) => (1 - t) ** 2 * start + 2 * t * (1 - t) * pull + t ** 2 * end;
+    const points = SAMPLES.map((t) => [along(t, from.x, x, to.x), along(t, from.y, y, to.y)]);
+    return { x, y, hidden: points.filter((point) => isHidden(point, others, frame)).length };
+  });
+  const { x, y } = choices.reduce((best, each) => (each.hidden < best.hidden ? each : best));
+  return `M${from.x} ${from.y}Q${x} ${y} ${to.x} ${to.y}`;
+}
+
+function isHidden([x, y], boxes, frame) {
+  const outside = x < 0 || y < 0 || x > frame.width || y > frame.height;
+  return outside || boxes.some((box) => Math.abs(x - box.x) < box.across && Math.abs(y - box.y) < box.down);
 }

@@ -27,8 +27,8 @@ function drawView() {
   byId("ask").hidden = place !== "ask";
   byId("browse").hidden = place === "ask";
   fill(byId("browse"), place === "sources" && library(view), place === "explore" && explore(name));
-  // The link that led here is gone, and the keyboard needs somewhere to go on from.
-  if (!focused.isConnected || focused === document.body) focusOn(place);
+  // The control that led here is gone, and the keyboard needs somewhere to go on from.
+  if (!focused.isConnected || focused.closest("[hidden]") || focused === document.body) focusOn(place);
 }
 
 function focusOn(place) {

@@ -25,7 +25,8 @@ export async function sourceView({ source: id, table, as_of: day }, { quote, lin
   const { metadata, title, url } = found;
   const isPassage = found.id !== metadata.source;
   const text = isPassage ? await around(found, quote, day) : textOf(found, day);
-  const tables = tablesOf(metadata.tables ?? [], table, day, !sql);
+  const showRows = !sql && Boolean(table || !text.some(Boolean));
+  const tables = tablesOf(metadata.tables ?? [], table, day, showRows);
   const cited = sql && [h("h3", say("citedQuery")), later(() => rowsOf(sql, day, { openSql: true }))];
   const outside = /^https?:\/\//.test(url) && !url.includes("/#source=");
   const original = outside && [" · ", h("a", { href: url, target: "_blank", rel: "noreferrer" }, say("original"))];

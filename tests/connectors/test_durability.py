@@ -13,7 +13,7 @@ import pytest
 
 from groundwell import Assistant
 from groundwell.agent.service import Service
-from groundwell.core.store import writer
+from groundwell.core.store import upkeep, writer
 from groundwell.core.store.reader import Reader
 from groundwell.core.store.store import Store
 from groundwell.tools.search.tool import SEARCH
@@ -116,7 +116,8 @@ def test_only_scratch_folders_that_nobody_holds_are_swept(assistant_with, write,
 
 
 def test_the_store_does_not_grow_under_repeated_edits(assistant_with, write, monkeypatch, tmp_path):
-    monkeypatch.setattr(writer, "GRACE", timedelta())
+    for module in (writer, upkeep):
+        monkeypatch.setattr(module, "GRACE", timedelta())
     assistant, sizes = assistant_with(), []
     for turn in range(16):
         write(edition(f"word{turn:02}", [0]))

@@ -30,7 +30,7 @@ def eventually(check):
 
 
 def texts(live):
-    return sorted(hit.text for hit in live.call(SEARCH, {"query": "fee"}, None).results)
+    return sorted(hit.text for hit in SEARCH.run(live.toolbox(None), SEARCH.parse({"query": "fee"})).results)
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ def texts(assistant, query):
 def embedded(models, monkeypatch):
     """The texts that get embedded from here on."""
     seen, embed = [], models.embed_passages
-    monkeypatch.setattr(models, "embed_passages", lambda given: seen.extend(given) or embed(given))
+    monkeypatch.setattr(models, "embed_passages", lambda given, model: seen.extend(given) or embed(given))
     return seen
 
 
@@ -128,11 +128,3 @@ def test_a_folder_of_other_files_is_not_taken_for_a_store(assistant_of, tmp_path
     (tmp_path / "store/thesis.txt").write_text("mine")
     with pytest.raises(GroundwellError, match="holds other files"):
         assistant_of(FILES).index()
-
-
-def test_vectors_of_two_embedders_are_never_mixed(assistant_of, tmp_path):
-    assistant_of(FILES).index()
-    config = tmp_path / "other.toml"
-    config.write_text('[models]\nembedder = "some/other-model"')
-    with pytest.raises(GroundwellError, match=r"paraphrase-multilingual.*some/other-model"):
-        assistant_of({}, config=config).search("hotel")

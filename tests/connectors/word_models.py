@@ -14,7 +14,7 @@ class WordModels(Models):
     def prepare(self, **options):
         pass
 
-    def embed_passages(self, texts):
+    def embed_passages(self, texts, model=None):
         vectors = np.full((len(texts), 16), 0.01, dtype=np.float32)
         for vector, text in zip(vectors, texts, strict=True):
             for word in text.lower().split():

@@ -91,7 +91,7 @@ def gather(reader: Reader, models: Models, query: Query, limit: int, *, rrf: boo
 
     keys = {*query.units, *(first + second for first, second in pairwise(query.units))}
     with ThreadPoolExecutor(1) as aside:
-        nearest = aside.submit(_nearest, reader, models, query.text, max(VECTOR_CANDIDATES, 2 * limit))
+        nearest = aside.submit(reader.by_meaning, models, query.text, max(VECTOR_CANDIDATES, 2 * limit))
         by_terms = reader.by_terms(query.terms, max(KEYWORD_CANDIDATES, 2 * limit))
         by_names = reader.by_names("anchors", keys, query.terms, NAME_CANDIDATES)
     for passage, score in by_terms:
@@ -107,13 +107,6 @@ def gather(reader: Reader, models: Models, query: Query, limit: int, *, rrf: boo
     _mark_named(list(pool.values()), query)
     (_fuse_by_rank if rrf else _fuse_by_score)(list(pool.values()), query)
     return query, _folded(sorted(pool.values(), key=lambda each: (-each.fused, each.passage.id)))
-
-
-def _nearest(reader: Reader, models: Models, text: str, limit: int) -> list[tuple[Passage, Span, float]]:
-    if not reader.has_vectors or (vectors := models.embed_words([text])) is None:
-        return []
-    reader.require_embedder(models.embedder)
-    return reader.by_vector(vectors[0], limit)
 
 
 def _mark_named(candidates: list[Candidate], query: Query) -> None:

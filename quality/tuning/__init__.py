@@ -1,0 +1,1 @@
+"""Training. Nothing here is imported until `groundwell tune` runs."""

@@ -1,0 +1,57 @@
+"""Contrastive training: each query against its answer, the batch's other answers, and hard negatives."""
+
+import random
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import torch
+
+from ...tools.toolbox import Toolbox
+from .pairs import Pair, with_negative
+from .training import encode_sorted, train, trainable
+
+BATCH = 32
+RATE = 5e-5
+# Cosines times this are the logits, as in sentence-transformers' MultipleNegativesRankingLoss.
+SCALE = 20
+# A hard negative costs as much as an answer, so only this many of a batch's queries bring one.
+HARD = 8
+
+
+class Contrastive:
+    def __init__(self, box: Toolbox, queries: Any, passages: Any) -> None:
+        """The two encoders are one, unless only the query side is to be trained."""
+        self.queries, self._passages = queries, passages
+        rng = random.Random(0)
+        self._mined = cache(lambda pair: with_negative(box, pair, rng))
+        self._progress = box.progress
+
+    def fit(self, pairs: Sequence[Pair], seconds: float) -> list[float]:
+        self.queries.train()
+        groups = [{"params": trainable(self.queries), "lr": RATE}]
+        return train(groups, pairs, BATCH, self._loss, seconds, self._progress)
+
+    def marks(self, pairs: Sequence[Pair]) -> list[float]:
+        """The reciprocal rank of each query's answer, among all the answers and a hard negative for each."""
+        self.queries.eval()
+        with torch.no_grad():
+            cosines = self._cosines(pairs, len(pairs))
+        marks: list[float] = (1 / (cosines >= cosines.diagonal()[:, None]).sum(dim=1)).tolist()
+        return marks
+
+    def _loss(self, pairs: Sequence[Pair]) -> Any:
+        cosines = self._cosines(pairs, HARD)
+        return torch.nn.functional.cross_entropy(SCALE * cosines, torch.arange(len(pairs), device=cosines.device))
+
+    def _cosines(self, pairs: Sequence[Pair], hard: int) -> Any:
+        """Other texts of a query's own source may answer it too, so they count neither for nor against it."""
+        mined = [each for each in map(self._mined, pairs[:hard]) if each.negative]
+        texts = [*((p.positive, p.source) for p in pairs), *((p.negative, p.negative_source) for p in mined)]
+        queries = encode_sorted(self.queries, [pair.query for pair in pairs], "query")
+        cosines = queries @ encode_sorted(self._passages, [text for text, _ in texts], "document").T
+        few_sources = len({source for _, source in texts}) < len(pairs) / 4
+        akin = [
+            [text == p.positive or (source == p.source and not few_sources) for text, source in texts] for p in pairs
+        ]
+        return cosines.masked_fill(torch.tensor(akin, device=cosines.device).fill_diagonal_(False), -1e4)

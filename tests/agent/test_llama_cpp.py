@@ -1,0 +1,54 @@
+"""A real llama.cpp server, with a model too weak to answer well. Whatever it writes, nothing unsupported gets out."""
+
+import json
+import re
+import socket
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import pytest
+
+ROOT = Path(__file__).parents[2]
+HOME = ROOT / ".servers/llama"
+
+
+@pytest.fixture
+def url(require):
+    require((HOME / "smol.gguf").exists(), "scripts/install-llama installs llama.cpp and its model")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    line = [HOME / "bin/llama-server", "-m", HOME / "smol.gguf", "--host", "127.0.0.1", "--port", str(port)]
+    line += ["-c", "4096", "-np", "1", "-t", "2", "--seed", "0", "--offline"]
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None:
+                with suppress(httpx.TransportError):
+                    if httpx.get(f"http://127.0.0.1:{port}/health").is_success:
+                        break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def test_thirty_questions_give_no_crash_and_no_unsupported_claim(url, shop, shop_folder, open_assistant, tmp_path):
+    config = tmp_path / "trusted.toml"
+    config.write_text(
+        f'[llm]\nmodel = "openai:smol"\nurl = "{url}"\ncontext_tokens = 2000\nreply_tokens = 100\nmax_hops = 1'
+    )
+    lines = (ROOT / "benchmarks/shop_questions.jsonl").read_text(encoding="utf-8").splitlines()
+    with open_assistant(shop_folder, config=config) as assistant:
+        answers = [assistant.ask(json.loads(line)["question"]) for line in lines[::3][:30]]
+    assert len(answers) == 30
+    assert any(step.tokens and step.kind == "decide" for answer in answers for step in answer.steps)
+    for answer in answers:
+        assert answer.citations or answer.status == "declined" or answer.route == "none"
+        evidence = str([query.model_dump() for query in answer.queries])
+        for citation in (each for each in answer.citations if each.id != each.source):
+            evidence += (text := shop.fetch(citation.id).text)
+            assert citation.quote in text
+        claims = " ".join(re.findall(r"(.*) (?:\[\d+\])+$", answer.text, re.M))
+        assert set(re.findall(r"\d+", claims)) <= set(re.findall(r"\d+", evidence)), answer.text

@@ -1,0 +1,301 @@
+"""The page, in real Chromium, against one real `groundwell serve`."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from groundwell.agent.service import Service
+
+SHOP = Path(__file__).parents[2] / "examples/shop"
+REFUND = "How long does an approved refund take?"
+DRIVING = "How much was driving your own car repaid"
+MARKUP = "<img src=x onerror=alert(1)>"
+FILES = {
+    f"{MARKUP}.md": f"# Mascot {MARKUP}\n\nThe mascot is Tom [1] {MARKUP} and [a cat](javascript:alert(1)).",
+    f"{MARKUP}.docx": "Not a Word file.",
+    "pets.csv": f"pet,weight\n{MARKUP},4\nRex | Max,-9\n",
+    "manual.md": "# Manual\n\n" + "\n\n".join(f"## Part {n}\n\n{'Oil the hinge well. ' * 12}Done." for n in range(90)),
+}
+PHONE = {"viewport": {"width": 360, "height": 700}, "is_mobile": True, "has_touch": True}
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+PATIENCE_MS = 60_000
+
+
+@pytest.fixture(scope="module")
+def browser(require):
+    chromium = require(shutil.which("chromium") or shutil.which("chromium-browser"), "Install Chromium.")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        # Playwright passes --no-sandbox unless told not to. Only root needs it.
+        as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET, chromium_sandbox=not as_root)
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory, serving, models):
+    folder = shutil.copytree(SHOP, tmp_path_factory.mktemp("page") / "shop")
+    for name, text in FILES.items():
+        (folder / name).write_text(text)
+    service = Service(folder)
+    tokens = {user: service.tokens.make(user, service.settings()) for user in ("tariq", "imogen")}
+    service.index(None)
+    with serving(folder) as (url, _):
+        yield SimpleNamespace(url=url, tokens=tokens)
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens the page in a new profile. A script's error, a breach of the policy or a call elsewhere fails the test."""
+    faults, contexts = [], []
+
+    def visited(user="tariq", place=None, **options):
+        context = browser.new_context(**{"locale": "en-GB"} | options)
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        context.on("request", lambda request: site.url in request.url or faults.append(request.url))
+        page = context.new_page()
+        page.goto(f"{site.url}/#{urlencode(place or {})}")
+        if user:
+            sign_in(page, site.tokens[user])
+            expect(page.locator("#user")).to_have_text(user)
+        return page
+
+    yield visited
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def sign_in(page, token):
+    page.fill("#token", token)
+    page.press("#token", "Enter")
+
+
+def ask(page, question):
+    before = page.locator(".answer").count()
+    page.fill("#question", question)
+    page.press("#question", "Enter")
+    answer = page.locator(".answer").nth(before)
+    answer.wait_for()
+    return answer
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def test_by_keyboard_steps_arrive_and_a_citation_opens_its_quote(visit):
+    page = visit()
+    page.evaluate(
+        """() => new MutationObserver((changes) => {
+          window.arrived ||= changes.some((change) => change.target.matches(".steps[open] ol"));
+        }).observe(document.body, { childList: true, subtree: true })"""
+    )
+    expect(page.locator("#question")).to_be_focused()
+    page.keyboard.type(REFUND + "\n")
+    expect(page.locator(".answer")).to_contain_text("3 to 5 working days")
+    assert page.evaluate("window.arrived")
+    for key in ("Shift+Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#source mark")).to_have_text(
+        "An approved refund reaches the customer's card in 3 to 5 working days."
+    )
+    expect(page.locator("#source")).to_contain_text("Who pays for the return")
+    page.keyboard.press("Escape")
+    expect(page.locator("#source")).to_be_hidden()
+    expect(page.locator("a.citation")).to_be_focused()
+    page.go_back()
+    expect(page.locator("#source mark")).to_be_visible()
+
+
+def test_a_follow_up_and_a_decline(visit):
+    page = visit()
+    ask(page, "What is the status of order T1001?")
+    expect(ask(page, "and T1002?")).to_contain_text("returned")
+    expect(ask(page, "Who won the World Cup?")).to_contain_text("Not answered")
+    page.get_by_role("button", name="New conversation").click()
+    expect(page.locator(".turn")).to_have_count(0)
+
+
+def test_a_table_answer_has_rows_sql_a_chart_and_a_download(visit):
+    page = visit()
+    answer = ask(page, "Total amount by product")
+    expect(answer.locator("tbody tr").first.locator("td")).to_have_text(["Iron Teapot", "3,480.00"])
+    expect(answer.locator("pre")).to_contain_text("GROUP BY")
+    widths = [bar.bounding_box()["width"] for bar in answer.locator(".bar").all()]
+    assert (len(widths), widths[1] / widths[0]) == (6, pytest.approx(1144 / 3480, abs=0.01))
+    with page.expect_download() as download:
+        answer.get_by_role("button", name="Download CSV").click()
+    assert download.value.path().read_text("utf-8-sig").splitlines()[1] == "Iron Teapot,3480.0"
+    answer.locator("a.mark").click()
+    expect(page.locator("#source pre")).to_contain_text("GROUP BY")
+
+
+@pytest.mark.parametrize(("day", "question"), [("2025-06-01", f"{DRIVING}?"), ("", f"{DRIVING} in 2025?")])
+def test_a_past_answer_opens_the_version_then_in_force(visit, site, day, question):
+    page = visit()
+    page.fill("#day", day)
+    link = ask(page, question).locator("a.mark").first.get_attribute("href")
+    tab = page.context.new_page()
+    tab.goto(f"{site.url}/{link}")
+    expect(tab.locator("#source mark")).to_contain_text("38p")
+    expect(tab.locator("#source-facts")).to_contain_text("version 1 · in force from 2025-01-01 · as of 2025-")
+
+
+def test_a_link_into_a_long_document_marks_the_right_one_of_equal_passages(visit, site):
+    page = visit()
+    found = page.request.post(
+        f"{site.url}/api/search",
+        data={"query": "Manual Part 70", "source": "manual.md", "limit": 50},
+        headers={"Authorization": f"Bearer {site.tokens['tariq']}"},
+    )
+    page.goto(next(each["url"] for each in found.json()["results"] if "Part 70\n" in each["text"]))
+    expect(page.locator("#source h4:has(+ p mark)")).to_have_text("Part 70")
+    expect(page.locator("#source mark")).to_be_in_viewport()
+    follow(page, "Read from the start")
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator("#source h4").nth(60)).to_have_text("Part 60")
+    page.goto(f"{site.url}/#{urlencode({'source': 'manual.md#3-gone'})}")
+    expect(page.locator("#source .notice")).to_contain_text("has changed")
+
+
+def test_a_hidden_source_looks_like_a_missing_one(visit, site):
+    manager = visit(place={"source": "hr/pay-review.md"})
+    expect(manager.locator("#source .prose")).to_be_visible()
+    manager.locator("#source-close").click()
+    cited = (
+        ask(manager, "What is the budget for pay rises?")
+        .locator("a.citation", has_text="pay-review")
+        .get_attribute("href")
+    )
+
+    page, seen = visit("imogen"), []
+    for name in ("pay-review", "pay-absent"):
+        page.goto(f"{site.url}/{cited.replace('pay-review', name)}")
+        expect(page.locator("#source-facts")).to_contain_text(name)
+        seen.append(page.locator("#source").inner_text().replace(name, ""))
+    assert (seen[0], "Source not available" in seen[0]) == (seen[1], True)
+
+    page.goto(f"{site.url}/#view=documents&source=data%2Forders.csv")
+    expect(page.locator("#browse")).to_contain_text("hr/staff-guide.md")
+    expect(page.locator("#source")).to_contain_text("only the rows that you may see")
+    assert [word for word in ("pay-review", "email") if word in page.inner_text("body")] == []
+    assert "York" not in page.inner_text("#source")
+
+
+def test_signing_in_and_out(visit, site):
+    page = visit(None, {"source": "policies/refunds.md"})
+    for wrong in ("wrong", "令牌"):
+        sign_in(page, wrong)
+        expect(page.locator("#refusal")).to_have_text("That token is not valid.")
+    sign_in(page, site.tokens["imogen"])
+    expect(page.locator("#source-title")).to_have_text("Refund policy")
+    ask(page, REFUND)
+
+    tab = page.context.new_page()
+    tab.goto(site.url)
+    tab.get_by_role("button", name="Sign out").click()
+    expect(page.locator("#token")).to_be_visible()
+    assert ("working days" in page.content(), page.evaluate("localStorage.length")) == (False, 0)
+
+
+def test_markup_in_a_document_a_cell_and_a_file_name_stays_text(visit):
+    page = visit()
+
+    def shown_as_text(place):
+        expect(page.locator(place).first).to_contain_text(MARKUP)
+        assert page.locator("#work img, #work a:not([href^='#'])").count() == 0
+
+    answer = ask(page, "Who is the mascot?")
+    expect(answer).to_contain_text("Tom [1]")
+    answer.locator("a.mark").click()
+    for place in (".answer > p", ".citation", "#source-facts", "#source mark"):
+        shown_as_text(place)
+    expect(ask(page, "Total weight by pet").locator("td")).to_have_text([MARKUP, "4", "Rex | Max", "-9"])
+    shown_as_text(".chart")
+    follow(page, "Sources")
+    page.get_by_role("searchbox").fill("mascot")
+    expect(page.locator(".entry")).to_have_count(1)
+    shown_as_text(".entry")
+    follow(page, "Skipped")
+    shown_as_text(".entry:has-text('.docx')")
+    follow(page, "Tables")
+    page.locator(".entry", has_text="pets.csv").click()
+    shown_as_text("#source table")
+
+
+def test_explore_draws_topics_and_a_name_among_its_neighbours(visit):
+    page = visit(place={"view": "explore"})
+    expect(page.locator(".topics path[d]").first).to_be_attached()
+    page.locator(".node").first.click()
+    expect(page.locator(".node.centre")).to_be_visible()
+    page.get_by_role("searchbox").fill("Tariq Benali")
+    page.keyboard.press("Enter")
+    page.locator(".entry", has_text="team/people.md").click()
+    expect(page.locator("#source mark").first).to_contain_text("Tariq Benali")
+    page.get_by_role("searchbox").fill("Zanzibar")
+    page.keyboard.press("Enter")
+    expect(page.locator("#browse .notice")).to_have_text("No document mentions Zanzibar.")
+
+
+def test_in_chinese_on_a_phone_in_the_dark(visit, site):
+    page = visit(locale="zh-CN", color_scheme="dark", **PHONE)
+    too_wide = "[...document.querySelectorAll('html, #bar, #scroller, #browse')].some(e => e.scrollWidth > 360)"
+    ask(page, "金卡会员打几折？").locator("a.mark").tap()
+    expect(page.locator("#source:modal mark")).to_contain_text("九折")
+    page.get_by_role("button", name="关闭").tap()
+    ask(page, "What is the status of order T1001?")
+    assert not page.evaluate(too_wide)
+
+    dark = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    page.tap("#theme")
+    page.tap("#language")
+    page.reload()
+    expect(page.locator("#send")).to_have_text("Ask")
+    expect(page.locator("body")).not_to_have_css("background-color", dark)
+    for view, last in (("tables", ".columns"), ("explore", ".node")):
+        page.goto(f"{site.url}/#view={view}")
+        page.wait_for_selector(last)
+        assert not page.evaluate(too_wide)
+
+
+def test_a_failure_can_be_retried_and_a_question_stopped(visit):
+    page = visit()
+    page.route("**/page/ask", lambda route: route.fulfill(body='{"error": {"message": "Busy."}}\n'), times=1)
+    page.keyboard.type(REFUND + "\n")
+    expect(page.locator(".turn .error")).to_contain_text("Busy.")
+    page.route("**/page/ask", lambda route: None, times=1)
+    page.get_by_role("button", name="Try again").click()
+    page.get_by_role("button", name="Stop").click()
+    expect(page.locator(".turn .error")).to_contain_text("Stopped.")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".answer")).to_contain_text("3 to 5 working days")
+
+
+def test_every_string_is_in_both_languages_with_the_same_blanks(visit):
+    strings = visit(None).evaluate("import('/static/strings.js').then((module) => module.STRINGS)")
+    for key, forms in strings.items():
+        english, chinese = (set(re.findall(r"\{\w+\}", str(forms[language]))) for language in ("en", "zh"))
+        assert english == chinese, key
+
+
+def test_a_chart_is_drawn_only_where_one_fits(visit):
+    page = visit(None)
+    drawn = "(result) => import('/static/chart.js').then(({ chartOf }) => chartOf(result)?.className)"
+    for columns, rows, kind in [
+        (["month", "n"], [["2026-01", 1], ["2026-02", None], ["2026-03", -2]], "chart periods"),
+        (["month", "n"], [["2026-02", 2], ["2026-01", 1]], "chart bars"),
+        (["name", "order_id"], [["a", 1], ["b", 2]], None),
+        (["name", "n"], [["a", 1], ["a", 2]], None),
+        (["name", "n"], [["a", 0], ["b", 0]], None),
+        (["name", "note"], [["a", "x"], ["b", "y"]], None),
+    ]:
+        assert page.evaluate(drawn, {"columns": columns, "rows": rows}) == kind, rows
