@@ -89,6 +89,8 @@ def _provisos(citations: Sequence[Citation], queries: Sequence[QueryResult], inq
     views, voice = inquiry.box.catalog.views, inquiry.voice
     if any(views[name].row_filters for query in queries for name in tables_read(query.sql, views)):
         yield voice.say("your_rows")
+    if inquiry.period and any(citation.id != citation.source for citation in citations):
+        yield voice.say("as_of", day=inquiry.period.day)
     for source, version, start in dict.fromkeys((c.source, c.version, c.effective_from) for c in citations):
         facts = [voice.say(key, value=value) for key, value in (("version", version), ("since", start)) if value]
         if facts:

@@ -18,7 +18,7 @@ from ..tools.verify import VERIFY
 from .answers import reply
 from .inquiry import Inquiry
 from .survey import survey_of
-from .when import earlier_view
+from .when import looking_back
 
 
 class AskArguments(ToolArguments):
@@ -32,17 +32,15 @@ def ask(box: Toolbox, arguments: AskArguments) -> Answer:
     from .judges.local import LocalJudge
     from .loop import run_loop
 
-    earlier = None if arguments.as_of else earlier_view(box, arguments.question)
-    inquiry = Inquiry(earlier or box, arguments.question, arguments.history)
-    if earlier:
-        inquiry.remarks.append(inquiry.voice.say("as_of", day=earlier.scope.day))
+    box, period = (not arguments.as_of and looking_back(box, arguments.question)) or (box, None)
+    inquiry = Inquiry(box, arguments.question, arguments.history, period)
     if box.chat:
         try:
             return _with_llm(inquiry, box.chat)
         except LlmFailure as error:
             inquiry.surveyed = 0
             inquiry.note("fallback", f"the LLM failed: {error}")
-            inquiry.remarks[bool(earlier) :] = [inquiry.voice.say("no_llm", reason=error)]
+            inquiry.remarks = [inquiry.voice.say("no_llm", reason=error)]
     return run_loop(inquiry, LocalJudge(inquiry))
 
 

@@ -15,6 +15,7 @@ from ..tools.sql import DEFAULT_ROWS
 from ..tools.tables import TablesArguments, TablesResult, list_tables
 from ..tools.toolbox import RESULT_WIDTH, Toolbox
 from .survey import Excerpt, Survey, excerpts
+from .when import Period
 
 PASSAGES_WANTED = 5
 
@@ -56,6 +57,8 @@ class Inquiry:
     box: Toolbox
     question: str
     history: Sequence[Turn]
+    period: Period | None = None
+    """A past one that the question names, whose documents are the ones searched."""
     evidence: dict[str, Evidence] = field(default_factory=dict)
     """By id: a passage's own, or a query's SQL. Only what is here can be cited."""
     steps: list[Step] = field(default_factory=list)
@@ -98,15 +101,16 @@ class Inquiry:
         match action:
             case Sql(query):
                 result = self.evidence[query] = self.box.catalog.run(query, DEFAULT_ROWS, RESULT_WIDTH)
-                return result, f"{result.total_rows} rows"
+                return result, f"rows: {result.total_rows}"
             case Search(query, source):
+                query = self.period.removed_from(query) if self.period else query
                 found = retrieve(self.box, query, PASSAGES_WANTED, source)
                 self.gather([each.passage for each in found.candidates])
                 self.searched = True
                 return found, ", ".join(dict.fromkeys(each.passage.source for each in found.candidates[:3]))
             case Fetch(wanted, cursor):
                 self.gather(passages := passages_named(self.box, wanted, cursor))
-                return passages, f"{len(passages)} passages"
+                return passages, f"passages: {len(passages)}"
             case Survey(_, sources):
                 chosen = excerpts(self.box, action)
                 self.gather([each.passage for each in chosen])

@@ -86,7 +86,7 @@ class Loop(Workflow):
     @step
     async def compose(self, event: Compose) -> Drafted:
         claims = self.judge.compose(event.faults)
-        self.inquiry.note("compose", f"{len(claims)} claims")
+        self.inquiry.note("compose", f"claims: {len(claims)}")
         return Drafted(claims=claims, repaired=bool(event.faults))
 
     @step

@@ -3,11 +3,11 @@
 import calendar
 import re
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 
 from ..core.text.days import days
-from ..core.text.normal import fold
+from ..core.text.normal import fold, plain
 from ..core.validity import in_force
 from ..tools.search.cascade import retrieve
 from ..tools.toolbox import Toolbox
@@ -16,26 +16,43 @@ _YEAR = re.compile(r"(?<![\w$£€¥.,-])((?:19|20)\d\d)(?![\d,.]\d|\d|[a-z元%-
 _LAST_YEAR = re.compile(r"\blast year\b|去年")
 
 
-def earlier_view(box: Toolbox, question: str) -> Toolbox | None:
-    """The view on the day named, if what best answers the question there is no longer in force."""
+@dataclass(frozen=True)
+class Period:
+    day: date
+    """Its last."""
+    written: str
+
+    def removed_from(self, query: str) -> str:
+        """Once it has chosen the version, it is no word to look for there."""
+        pattern = rf"(?:\b(?:back in|as of|in|on|during|for) |在)?{re.escape(self.written)}年?(?:的时候|时|的)?"
+        return re.sub(pattern, "", plain(query), flags=re.I).strip() or query
+
+
+def looking_back(box: Toolbox, question: str) -> tuple[Toolbox, Period] | None:
+    """With the documents of the period named, if what best answers the question there has since lapsed.
+
+    Today's date and tables stay, so that "last year" still means the same.
+    """
     today, validity = box.scope.day, box.visible.validity
-    if not (day := _day_named(fold(question), today)) or day >= today:
+    if not (period := _period_named(fold(question), today)) or period.day >= today:
         return None
-    lapsed = {name for name, own in validity.items() if in_force(own, day) and not in_force(own, today)}
+    lapsed = {name for name, own in validity.items() if in_force(own, period.day) and not in_force(own, today)}
     if not lapsed & box.visible.permitted.keys():
         return None
-    then = replace(box.at(day), page_url=box.page_url, on_step=box.on_step, progress=box.progress)
-    return then if any(each.passage.source in lapsed for each in retrieve(then, question, 5).candidates[:1]) else None
+    then = box.at(period.day)
+    best = retrieve(then, period.removed_from(question), 5).candidates[:1]
+    if best and best[0].passage.source in lapsed:
+        return replace(box, visible=then.visible, reader=then.reader), period
+    return None
 
 
-def _day_named(question: str, today: date) -> date | None:
-    """The last day of the one period that it names."""
+def _period_named(question: str, today: date) -> Period | None:
     found, rest = days(question)
-    periods = {each.readings[0] for each in found if len(each.readings) == 1 and each.readings[0][0]}
-    periods |= {(int(year), 12, 31) for year in _YEAR.findall(rest)}
-    periods |= {(today.year - 1, 12, 31)} if _LAST_YEAR.search(rest) else set()
+    periods = {each.readings[0]: each.written for each in found if len(each.readings) == 1 and each.readings[0][0]}
+    periods |= {(int(year), 12, 31): year for year in _YEAR.findall(rest)}
+    periods |= {(today.year - 1, 12, 31): said[0]} if (said := _LAST_YEAR.search(rest)) else {}
     if len(periods) == 1:
-        year, month, day = periods.pop()
+        (year, month, day), written = periods.popitem()
         with suppress(ValueError):
-            return date(year or 0, month, day or calendar.monthrange(year or 0, month)[1])
+            return Period(date(year or 0, month, day or calendar.monthrange(year or 0, month)[1]), written)
     return None

@@ -18,6 +18,7 @@ from ..core.scope import Scope, Visible
 from ..core.settings import Settings, explain
 from ..core.store.reader import Reader
 from ..core.text.voice import ENGLISH, Voice
+from ..core.validity import in_force
 from .catalog import Catalog
 
 MAX_QUESTION_LENGTH = 4_000
@@ -108,7 +109,8 @@ class Toolbox:
         """A remote caller cannot open the server's files, and is sent to the page instead."""
         url = self.visible.permitted[source].url
         if self.page_url and not url.startswith(("http://", "https://")):
-            dated = {"as_of": self.scope.day} if self.scope.day != date.today() else {}
+            own = self.visible.validity.get(source)
+            dated = {"as_of": own.effective_to or own.effective_from} if own and not in_force(own, date.today()) else {}
             return f"{self.page_url}/#{urlencode({'source': passage.id if passage else source} | dated)}"
         return url + (f"#page={passage.page}" if passage and passage.page else "")
 

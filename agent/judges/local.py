@@ -188,7 +188,7 @@ class LocalJudge:
             self._claims = [self._quoting(quote, self._label(quote, quotes)) for quote in quotes]
             if self._box.short_answers:
                 self._claims[:0] = short_answer(self._inquiry, self._question, found, quotes)
-        return Grade(enough, f"confidence {assessment.confidence:.2f} in {len(quotes)} quotes")
+        return Grade(enough, f"confidence {assessment.confidence:.2f} in the quotes")
 
     def _label(self, quote: Quote, quotes: Sequence[Quote]) -> str:
         if quote is quotes[0]:

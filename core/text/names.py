@@ -52,8 +52,8 @@ def _capitalised(text: str) -> Iterator[str]:
         word, gap = match[0], text[last : match.start()]
         last = match.end()
         joined = gap == " " or (gap in (". ", ".") and bool(run) and len(run[-1]) <= 2)
-        # The letters of HK$ are a currency's sign.
-        capital = word[0].isupper() and text[last : last + 1] != "$"
+        # The letters of HK$ and °C are signs.
+        capital = word[0].isupper() and text[last : last + 1] != "$" and not gap.endswith("°")
         if run and not (joined and (capital or word in particles)):
             yield from _names_of(run, particles)
             run = []

@@ -15,6 +15,7 @@ from .words import words
 
 _LETTER = f"[^\\W_{HAN}]"
 TOKEN = re.compile(f"[{HAN}]+|\\d+(?:,\\d{{3}})+(?:\\.\\d+)?|{_LETTER}+(?:[-_.']{_LETTER}+)*(?:\\+\\+|#)?")
+_WRAPPED = re.compile(f"(?<=[{HAN}])[ \\t]*\\n[ \\t]*(?=[{HAN}])")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 _NUMBER = re.compile(r"[\d,]+(?:\.\d+)?")
 # Longer runs of letters are encoded data, not words.
@@ -62,7 +63,7 @@ def _spelled(token: str) -> tuple[str, ...]:
 
 def terms(text: str) -> list[str]:
     found: list[str] = []
-    for token in TOKEN.findall(plain(text)):
+    for token in TOKEN.findall(text if text.isascii() else _WRAPPED.sub("", plain(text))):
         found += [*token, *pairs(token)] if token[0] > "\u33ff" and has_chinese(token) else _spelled(token)
     return found
 

@@ -7,6 +7,13 @@ FILES = {
 }
 
 
+def test_a_year_in_a_question_about_a_table_stays_a_filter(assistant_of):
+    answer = assistant_of(FILES | {"hotels.csv": "hotel,day\nRitz,2022-05-01\nInn,2024-05-01"}).ask(
+        "How many hotels in 2022?"
+    )
+    assert (answer.queries[0].rows, "in force" in answer.text) == ([[1]], False)
+
+
 @pytest.mark.parametrize(
     ("question", "as_of", "source", "day"),
     [

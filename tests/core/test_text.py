@@ -90,3 +90,7 @@ def test_mentions_are_names_codes_and_identifiers():
 )
 def test_a_paragraph_is_about_the_name_that_opens_it(text, name):
     assert opening_name(text) == name
+
+
+def test_a_chinese_word_broken_by_a_line_end_is_one_term():
+    assert "报销" in terms("差旅报\n销上限")

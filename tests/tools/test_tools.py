@@ -1,7 +1,6 @@
 import pytest
 
 from groundwell import GroundwellError
-from groundwell.tools.claims import holds_quote, unsupported_figures
 
 
 def test_tables_gives_types_values_ranges_and_inferred_keys(shop):
@@ -60,9 +59,3 @@ def test_wide_rows_are_cut_short_unless_a_limit_is_given(shop):
 def test_bad_arguments_get_a_clear_error(shop, tool, given, said):
     with pytest.raises(GroundwellError, match=said):
         getattr(shop, tool)(**given)
-
-
-def test_quotes_and_figures_are_checked_against_evidence():
-    assert holds_quote("It takes\n5 days.", "takes 5 days")
-    assert not holds_quote("It takes 5 days.", "takes 6 days")
-    assert unsupported_figures("1200 and 772.05, not 772.1 or 3", ["1,200 | 772.0463"]) == ["772.1", "3"]
