@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from ..core.passages import Passage
-from ..core.text.normal import fold, has_chinese, language_of, width
+from ..core.text.normal import fold, has_chinese, width
 from ..core.text.sentences import Span
 from ..core.text.terms import TOKEN, Word, content_words, segment, terms
 from ..core.text.words import alternatives, words
@@ -19,8 +19,8 @@ MAX_SOURCES = 100
 SUBJECT_WORDS = 4
 # Without a word such as "summarise", fewer sources than this are no series: "what do all employees get?"
 SERIES = 3
-# Between a subject and the title of one of its documents in the other language.
-SAME_SUBJECT = 0.55
+# The default embedder's least cosine between a word and its translation.
+TRANSLATION = 0.8
 PASSAGES_READ, CONTENDERS = 60, 3
 # In logits, what a passage gains from a heading that names the point, and from words that do.
 HEADING_BONUS, WORDS_BONUS = 8, 4
@@ -84,17 +84,17 @@ def _belonging(box: Toolbox, subject: Sequence[Word]) -> list[str]:
 
 
 def _in_translation(box: Toolbox, subject: Sequence[Word]) -> list[str]:
+    """The same, with each word replaced by its counterpart among the titles in the other language."""
     text = _joined(subject)
-    if (vector := box.models.embed_words([text])) is None:
+    near = {passage.source for passage, _, _ in box.reader.by_meaning(box.models, text, MAX_SOURCES)}
+    titles = " ".join(box.reader.sources[name].title for name in sorted(near))
+    offered = [word for word in content_words(titles) if word.chinese != subject[0].chinese and word.text.isalpha()]
+    if not offered or (vectors := box.models.embed_words([word.text for word in (*subject, *offered)])) is None:
         return []
-    near = dict.fromkeys(passage.source for passage, _, _ in box.reader.by_meaning(box.models, text, 4 * MAX_SOURCES))
-    foreign = [name for name in near if language_of(box.reader.sources[name].title) != language_of(text)]
-    titles = box.models.embed_words([box.reader.sources[name].title for name in foreign]) if foreign else None
-    return (
-        []
-        if titles is None
-        else [n for n, like in zip(foreign, titles @ vector[0], strict=True) if like >= SAME_SUBJECT]
-    )
+    cosines = vectors[: len(subject)] @ vectors[len(subject) :].T
+    if cosines.max(axis=1).min() < TRANSLATION:
+        return []
+    return _belonging(box, [offered[place] for place in cosines.argmax(axis=1)])
 
 
 def _joined(subject: Sequence[Word]) -> str:
@@ -102,7 +102,7 @@ def _joined(subject: Sequence[Word]) -> str:
 
 
 def _point(question: str, subject: Sequence[Word]) -> str:
-    rest = re.sub(f"{alternatives('overviews')}|{alternatives('quantifiers')}", " ", question)
+    rest = re.sub("|".join(map(alternatives, ("overviews", "quantifiers", "open_questions"))), " ", question)
     return _joined([word for word in content_words(rest) if word not in subject])
 
 

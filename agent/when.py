@@ -14,6 +14,8 @@ from ..tools.toolbox import Toolbox
 
 _YEAR = re.compile(r"(?<![\w$£€¥.,-])((?:19|20)\d\d)(?![\d,.]\d|\d|[a-z元%-])", re.A)
 _LAST_YEAR = re.compile(r"\blast year\b|去年")
+# In logits. A current document this much better is about that period: a report on 2022, written in 2023.
+CLEARLY_BETTER = 3
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,12 @@ def looking_back(box: Toolbox, question: str) -> tuple[Toolbox, Period] | None:
         return None
     then = box.at(period.day)
     best = retrieve(then, period.removed_from(question), 5).candidates[:1]
-    if best and best[0].passage.source in lapsed:
-        return replace(box, visible=then.visible, reader=then.reader), period
-    return None
+    if not best or best[0].passage.source not in lapsed:
+        return None
+    current = max((each.rerank for each in retrieve(box, question, 5).candidates if each.rerank), default=None)
+    if current is not None and current > (best[0].rerank or 0) + CLEARLY_BETTER:
+        return None
+    return replace(box, visible=then.visible, reader=then.reader), period
 
 
 def _period_named(question: str, today: date) -> Period | None:

@@ -113,7 +113,9 @@ def _faithfulness(box: Toolbox, answer: Answer) -> float | None:
 
 
 def _diagnosis(box: Toolbox, case: Case, answer: Answer, ranked: Sequence[Passage]) -> tuple[Stage, str]:
+    # A table in a document is also read as passages. One in a table file is not.
     tabular = {view.source for view in box.catalog.views.values()} & set(case.sources)
+    tabular -= {name for name in tabular if any(passage.header for passage in box.reader.passages(name))}
     for name in case.sources:
         if name not in tabular and not (name in box.reader.sources and box.reader.sources[name].passages):
             known = box.visible.permitted.get(name)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ...core.models.library import Models
 from ...core.text.sentences import Span
 from ...core.text.terms import terms
-from ...tools.search.candidates import Candidate
+from ...tools.search.candidates import Candidate, Link
 from ...tools.search.cascade import Retrieval
 from ...tools.search.query import Query
 from ...tools.search.rerank import pairing, read_windows
@@ -92,12 +92,18 @@ def _is_next(candidate: Candidate, chosen: Sequence[Candidate], query: Query) ->
         return True
     open_words = query.unmatched(frozenset().union(*(each.passage.terms for each in chosen)))
     adds = not set(open_words) <= set(query.unmatched(candidate.passage.terms))
-    if candidate.link and candidate.reached >= NEEDED and (adds or candidate.link.to_subject):
+    if candidate.link and candidate.reached >= NEEDED and (adds or _pointed(candidate.link, query)):
         origin = candidate.link.origin
         if origin in chosen or (adds and any(origin.passage.source == each.passage.source for each in chosen)):
             return True
     leads_here = any(each.link and each.link.origin is candidate and each.reached >= NEEDED for each in chosen)
     return leads_here or (adds and any(each.passage.id in candidate.ties for each in chosen))
+
+
+def _pointed(link: Link, query: Query) -> bool:
+    """Whether it leads to a subject from something that the question speaks of, not from an aside."""
+    sentence = terms(link.origin.passage.text[slice(*link.span)])
+    return link.to_subject and (link.origin.named > NAMED or bool(link.origin.link) or query.coverage(sentence) > 0)
 
 
 def _next_step(models: Models, query: Query, candidate: Candidate, before: Sequence[Quote]) -> Quote:

@@ -10,13 +10,14 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 
+from .cache import source_of
 from .card import CARD, GRAPH, TOKENIZER, Card, Kind
 
 
 def load(kind: Kind, name: str, **options: Any) -> Any:
     from sentence_transformers import CrossEncoder, SentenceTransformer
 
-    return (SentenceTransformer if kind == "embedder" else CrossEncoder)(name, **options)
+    return (SentenceTransformer if kind == "embedder" else CrossEncoder)(source_of(name), **options)
 
 
 def as_function(kind: Kind, model: Any, inputs: list[str]) -> Any:

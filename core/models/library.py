@@ -117,7 +117,7 @@ class Models:
     def _load(self, kind: Kind, name: str, future: Future[Runtime]) -> None:
         try:
             if has_gpu():
-                future.set_result(TorchRuntime(kind, cache.source_of(name)))
+                future.set_result(TorchRuntime(kind, name))
                 return
             self._export(kind, name)
             with self._loading:

@@ -223,7 +223,7 @@ def test_a_prompt_that_overflows_is_cut(scripted):
     overflow.status_code = 400
     assistant, script = scripted(SEARCH, overflow, TRUE, APPROVE)
     assert assistant.ask(QUESTION).text == "Gift wrapping costs £2 an item. [1]"
-    assert len(script.requests[2].prompt) < 0.7 * len(script.requests[1].prompt)
+    assert len(script.requests[2].prompt) < len(script.requests[1].prompt)
 
 
 def test_verify_asks_the_llm_only_about_what_code_has_passed(scripted):

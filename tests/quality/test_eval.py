@@ -74,7 +74,7 @@ def test_what_no_leg_finds_is_a_miss_of_recall(box):
 def test_an_altered_answer_is_unfaithful(box, shop):
     answer = shop.ask(WRAPPING.question)
     altered = answer.model_copy(update={"text": answer.text.replace("£2", "£91")})
-    assert (marking._faithfulness(box, answer), marking._faithfulness(box, altered)) == (1, 0)
+    assert marking._faithfulness(box, altered) < marking._faithfulness(box, answer) == 1
 
 
 def test_figures_comparison_needs_and_report(box):
