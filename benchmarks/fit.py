@@ -30,7 +30,7 @@ RIDGE = 0.002
 OFFICE_WEIGHT = 4
 # What answering an unanswerable question costs, against 1 for declining one that would have been answered rightly.
 # Across languages it is lower because there the scores are, and at 1 half of all answerable questions are declined.
-FALSE_ANSWER_COST = {"answer-en": 0.95, "answer-zh": 1.1, "answer-cross": 0.55}
+FALSE_ANSWER_COST = {"answer-en": 0.8, "answer-zh": 1.1, "answer-cross": 0.55}
 # Features that may only lower a probability, and those that may do either. The rest may only raise it.
 LOWERING = {
     "behind",
