@@ -67,7 +67,9 @@ def _weighed(box: Toolbox, question: str, state: State, quote: Quote) -> Rule:
     query = rewrite(asked, box.settings.synonyms)
     row = " ".join([state.selection.table, *state.rows.columns, *map(str, state.rows.rows[0])]).replace("_", " ")
     texts = [quote.candidate.passage.in_context(quote.span), row]
-    meant = meaning_held(box, query, quote.terms.union(terms(row)), texts)
+    # Most rows are in the usual state, so its rule must hold the question's own words, not merely related ones.
+    literal = not state.uncommon and query.language == quote.candidate.language
+    meant = meaning_held(box, query, quote.terms.union(terms(row)), [] if literal else texts)
     explained = sum(query.weights[word] * meant[word] for word in query.words) if query.words else 1
     logit = read_windows(box.models, query, [(quote.candidate, quote.span)])[0]
     # A rule about this kind of record names it, or the column: "a refund in manual review", "Status: lost".

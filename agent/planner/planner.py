@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from ...core.records import Cell
 from ...core.text.normal import Language, has_chinese, language_of
 from . import lookup_sql, sql, totals
 from .compose import compose
@@ -134,8 +135,13 @@ class Planner:
         if len(queries) > MOST_TIED:
             return False
         results = [self._catalog.run(query, limit=1000) for query in queries]
-        rows = {tuple(sorted(str(sorted(map(repr, row))) for row in result.rows)) for result in results}
+        rows = {tuple(sorted(str(sorted(map(_comparable, row))) for row in result.rows)) for result in results}
         return len(rows) == 1 and not any(result.truncated for result in results)
+
+
+def _comparable(cell: Cell) -> str:
+    """A sum of floats differs in its last digits with the order in which threads add it."""
+    return f"{cell:.11g}" if isinstance(cell, float) else repr(cell)
 
 
 def _unclear(linker: Linker, language: Language, why: Unsound | str) -> Unclear:

@@ -69,7 +69,7 @@ class Engine:
             with self._connection(table["uses"]) as connection:
                 connection.register(table["name"], whole)
                 try:
-                    rows = connection.execute(table["select"], table["parameters"]).to_arrow_table()
+                    rows = connection.sql(table["select"], params=table["parameters"]).to_arrow_table()
                 except duckdb.Error:
                     # DuckDB's own message could quote a hidden row or column.
                     raise ValueError(f"The row rule of {table['name']} cannot be applied. Tell its owner.") from None

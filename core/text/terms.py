@@ -74,10 +74,16 @@ def content_words(text: str) -> list[Word]:
     found: list[Word] = []
     for token in TOKEN.findall(plain(text)):
         if has_chinese(token):
-            found += [Word(w, tuple(pairs(w)) or (w,), chinese=True) for w in segment(token) if w not in function]
+            nouns = (_uncounted(word) for word in segment(token) if word not in function)
+            found += [Word(word, tuple(pairs(word)) or (word,), chinese=True) for word in nouns]
         elif (token.casefold() not in function or (token.isupper() and len(token) > 1)) and _spelled(token):
             found.append(Word(token, _spelled(token)))
     return list({word.terms: word for word in found}.values())
+
+
+def _uncounted(word: str) -> str:
+    """The segmenter keeps "a" and its classifier on some nouns: 一杯水, 一封信."""
+    return word[2:] if len(word) > 2 and word[0] == "一" and word[1] in words("classifiers") else word
 
 
 def query_terms(text: str) -> list[str]:

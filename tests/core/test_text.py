@@ -94,3 +94,7 @@ def test_a_paragraph_is_about_the_name_that_opens_it(text, name):
 
 def test_a_chinese_word_broken_by_a_line_end_is_one_term():
     assert "报销" in terms("差旅报\n销上限")
+
+
+def test_a_classifier_is_no_part_of_its_noun():
+    assert [word.text for word in content_words("一封信")] == ["信"]
