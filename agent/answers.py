@@ -44,7 +44,9 @@ def answered(inquiry: Inquiry, claims: Sequence[Claim]) -> Answer:
         marks = "".join(dict.fromkeys(f"[{citations.index(citation) + 1}]" for citation in own))
         # A table's marks go on the line above it, where they cannot be taken for a cell.
         paragraphs.append(
-            f"{claim.label} {marks}\n\n{claim.text}" if "\n" in claim.text else f"{claim.label}{claim.text} {marks}"
+            f"{claim.label.rstrip()} {marks}\n\n{claim.text}"
+            if "\n" in claim.text
+            else f"{claim.label}{claim.text} {marks}"
         )
     used = [inquiry.evidence[each] for each in dict.fromkeys(s.id for claim in claims for s in claim.supports)]
     queries = [evidence for evidence in used if isinstance(evidence, QueryResult)]
@@ -95,8 +97,8 @@ def _provisos(citations: Sequence[Citation], queries: Sequence[QueryResult], inq
         facts = [voice.say(key, value=value) for key, value in (("version", version), ("since", start)) if value]
         if facts:
             yield voice.say("edition", source=source, facts=voice.listed(facts))
-        if later := inquiry.box.visible.later.get(source):
-            yield voice.say("later_edition", source=source, later=later)
+        if later := inquiry.box.later_than([source], voice):
+            yield from later
         elif (own := inquiry.box.visible.validity.get(source)) and own.superseded and not own.effective_to:
             yield voice.say("superseded", source=source)
         yield from inquiry.box.age_of(source, voice)

@@ -10,14 +10,14 @@ from ..core.passages import Passage
 from ..core.text.normal import fold, has_chinese, width
 from ..core.text.sentences import Span
 from ..core.text.terms import TOKEN, Word, content_words, segment, terms
-from ..core.text.words import alternatives, words
+from ..core.text.words import alternatives, values, words
 from ..tools.search.query import Query, rewrite
 from ..tools.search.windows import WIDTH, ranked_windows, sentences_of
 from ..tools.toolbox import Toolbox
 
 MAX_SOURCES = 100
 SUBJECT_WORDS = 4
-# Without a word such as "summarise", fewer sources than this are no series: "what do all employees get?"
+# For a one-word subject and no "summarise", fewer sources than this are no series: "what do all employees get?"
 SERIES = 3
 # The default embedder's least cosine between a word and its translation.
 TRANSLATION = 0.8
@@ -51,8 +51,9 @@ def survey_of(box: Toolbox, question: str) -> Survey | None:
         for length in range(len(following), 0, -1):
             subject = following[:length]
             sources = _belonging(box, subject)
-            if len(sources) >= (2 if overview else SERIES):
-                sources += [each for each in _in_translation(box, subject) if each not in sources]
+            if sources:
+                sources = list({*sources, *_in_translation(box, subject), *_filed_with(box, sources, subject)})
+            if len(sources) >= (2 if overview or length > 1 else SERIES):
                 return Survey(_point(text, subject), tuple(sorted(sources)))
             if sources:
                 break
@@ -64,8 +65,20 @@ def survey_of(box: Toolbox, question: str) -> Survey | None:
 def _run_of_words(text: str) -> Iterator[Word]:
     parts = [part for token in TOKEN.findall(text) for part in (segment(token) if has_chinese(token) else [token])]
     # "all 30 reports", and 各仓的审计, run on past what is no word of the subject.
-    found = (content_words(part) for part in parts if part != "的" and not (part.isdigit() and len(part) < 4))
+    found = (content_words(part) for part in parts if part != "的" and not _is_count(part))
     yield from [each[0] for each in takewhile(bool, found)][:SUBJECT_WORDS]
+
+
+def _is_count(part: str) -> bool:
+    return (part.isdigit() and len(part) < 4) or part in values("english_numbers")
+
+
+def _filed_with(box: Toolbox, sources: Sequence[str], subject: Sequence[Word]) -> list[str]:
+    """The rest of a folder that is named for the subject, when most of it belongs already."""
+    folders = {name.rpartition("/")[0] for name in sources}
+    named = {folder for folder in folders if any(word.terms[0] in terms(folder) for word in subject)}
+    beside = [name for name, each in box.reader.sources.items() if each.passages and name.rpartition("/")[0] in named]
+    return beside if len(beside) < 2 * len(sources) else []
 
 
 @lru_cache(maxsize=100_000)
@@ -103,7 +116,7 @@ def _joined(subject: Sequence[Word]) -> str:
 
 def _point(question: str, subject: Sequence[Word]) -> str:
     rest = re.sub("|".join(map(alternatives, ("overviews", "quantifiers", "open_questions"))), " ", question)
-    return _joined([word for word in content_words(rest) if word not in subject])
+    return _joined([word for word in content_words(rest) if word not in subject and not _is_count(word.text)])
 
 
 def excerpts(box: Toolbox, survey: Survey) -> list[Excerpt]:

@@ -56,7 +56,10 @@ class Passage:
     @cached_property
     def context(self) -> str:
         """What a model needs before a part of the text, to know whose it is."""
-        return " ".join([", ".join(self.headings)[-CONTEXT_LENGTH:], self.header[:CONTEXT_LENGTH]]).strip()
+        path = ", ".join(self.headings)
+        # Of a long path, the middle goes: the title says whose it is, and the last heading what.
+        title = f"{self.headings[0][: CONTEXT_LENGTH // 3]}, " if self.headings[1:] and path[CONTEXT_LENGTH:] else ""
+        return f"{title}{path[len(title) - CONTEXT_LENGTH :]} {self.header[:CONTEXT_LENGTH]}".strip()
 
     @property
     def whole(self) -> str:

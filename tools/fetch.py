@@ -75,7 +75,8 @@ def fetch(box: Toolbox, arguments: FetchArguments) -> FetchResult:
 
 
 def _metadata(box: Toolbox, source: str, **more: object) -> dict[str, Any]:
-    return {key: value for key, value in ({"source": source} | more | box.edition_of(source)).items() if value}
+    facts = {"source": source, **more, **box.edition_of(source), "later_edition": box.visible.later.get(source)}
+    return {key: value for key, value in facts.items() if value}
 
 
 def _within_budget(passages: Sequence[Passage]) -> Iterator[Passage]:

@@ -1,6 +1,6 @@
 """What a tool is, and what it is given to work with."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Generic, TypeVar
@@ -101,6 +101,11 @@ class Toolbox:
             yield voice.say("fetched", source=source, when=when, age=voice.say(unit, count=minutes // size))
         if stored.stale:
             yield voice.say("stale", source=source)
+
+    def later_than(self, sources: Iterable[str], voice: Voice = ENGLISH) -> list[str]:
+        """A warning for each that has a later edition in force beside it."""
+        pairs = {source: self.visible.later.get(source) for source in sources}
+        return [voice.say("later_edition", source=source, later=later) for source, later in pairs.items() if later]
 
     def title_of(self, passage: Passage) -> str:
         return self.visible.texts[passage.source].title

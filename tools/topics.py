@@ -10,7 +10,7 @@ from itertools import combinations
 from ..core.passages import Passage
 from ..core.text.names import mentions, name_key, unqualified
 from ..core.text.normal import plain
-from ..core.text.words import values
+from ..core.text.words import values, words
 
 MAX_NAMES = 2_000
 NAMES_PER_PASSAGE = 12
@@ -69,7 +69,8 @@ class MentionGraph:
 
     def _names_in(self, passage: Passage) -> set[str]:
         names = [*map(unqualified, passage.headings[:1]), *mentions(passage.text)]
-        keyed = {name_key(name): name for name in reversed(names) if name.casefold() not in values("months")}
+        calendar = words("weekdays").union(values("months"))
+        keyed = {name_key(name): name for name in reversed(names) if name.casefold() not in calendar}
         for key, name in keyed.items():
             self.spelled.setdefault(key, name)
         return set(keyed) - {""}

@@ -9,6 +9,7 @@ from ..core.errors import UsageError
 from ..core.llm.chat import LlmFailure, Meter
 from ..core.passages import Passage
 from ..core.records import Record
+from ..core.text.normal import language_of
 from ..core.text.terms import query_terms
 from .checking import Cited, fault_in_writing, review
 from .claims import find_quote
@@ -17,7 +18,7 @@ from .search.query import rewrite
 from .search.windows import sentences_of
 from .sql import DEFAULT_ROWS
 from .toolbox import RESULT_WIDTH, AsOf, Tool, ToolArguments, Toolbox, Wording
-from .wording import negated
+from .wording import altered, negated
 
 MAX_CLAIMS = 50
 PASSAGES_TRIED = 10
@@ -97,14 +98,14 @@ def _nearest_sentence(box: Toolbox, claim: str, passage: Passage) -> str:
 
 def _judged(box: Toolbox, claims: Sequence[Cited]) -> list[Verdict]:
     if not box.chat:
-        return [_by_code(claim, "there is no LLM") for claim in claims]
+        return [_by_code(box, claim, "there is no LLM") for claim in claims]
     meter, verdicts = Meter(time.monotonic() + box.chat.settings.max_seconds), list[Verdict]()
     for start in range(0, len(claims), REVIEWED_TOGETHER):
         some = claims[start : start + REVIEWED_TOGETHER]
         try:
             supported = review(box, box.chat, some, "", meter).supported
         except LlmFailure as error:
-            return verdicts + [_by_code(claim, f"the LLM failed ({error})") for claim in claims[start:]]
+            return verdicts + [_by_code(box, claim, f"the LLM failed ({error})") for claim in claims[start:]]
         verdicts += [
             Verdict(
                 supported=True, reason="Its quote and figures are in the source, and the LLM finds that it follows."
@@ -118,27 +119,39 @@ def _judged(box: Toolbox, claims: Sequence[Cited]) -> list[Verdict]:
     return verdicts
 
 
-def _by_code(claim: Cited, why: str) -> Verdict:
+def _by_code(box: Toolbox, claim: Cited, why: str) -> Verdict:
     evidence, quote = claim.evidence[0]
     if not isinstance(evidence, Passage):
-        reason = f"Its figures are in the query's result. Whether the SQL computes what it says was not judged: {why}."
+        reason = (
+            f"Its figures are in the query's result. That they are of the right row and column was not judged: {why}."
+        )
         return Verdict(supported=True, reason=reason)
     start, end = find_quote(evidence.text, quote) or (0, 0)
-    around = [s.span for s in sentences_of(evidence) if s.span[0] < end and start < s.span[1]] or [(start, end)]
+    spans = [sentence.span for sentence in sentences_of(evidence)]
+    around = [span for span in spans if span[0] < end and start < span[1]] or [(start, end)]
     sentence = evidence.text[around[0][0] : around[-1][1]]
+    if change := altered(box, claim.text, [evidence.text[slice(*span)] for span in spans]):
+        instead = f"where the source has “{change[1]}”" if change[1] else "which the source lacks"
+        return Verdict(supported=False, reason=f"It copies the source but for “{change[0]}”, {instead}: {sentence}")
     # A quote may leave out the "not" before it, and a sentence may deny something else further on.
     if negated(claim.text) not in (negated(evidence.text[around[0][0] : end]), negated(sentence)):
         reason = f"Not judged: only one of the claim and its source is negated, and {why}. The source says: {sentence}"
         return Verdict(supported=False, reason=reason)
-    reason = f"Its quote, figures and names are in the source. Whether its meaning follows was not judged: {why}."
-    return Verdict(supported=True, reason=reason)
+    query = rewrite(claim.text, box.settings.synonyms)
+    new = ", ".join(f"“{word.text}”" for word in query.unmatched(evidence.terms))
+    doubt = f" The source lacks {new}." if new else ""
+    if query.language != language_of(evidence.text):
+        doubt = " It is in another language than the source, so neither were its names."
+    reason = f"Its quote and figures are in the source. Its meaning was not judged: {why}.{doubt}"
+    return Verdict(supported=True, reason=" ".join([reason, *box.later_than([evidence.source])]))
 
 
 VERIFY = Tool(
     "verify",
     "Check your own draft before you answer. For each claim it tests that the quote is in the cited source, and that "
     "every number, date, code and name is too; for a table, it runs the SQL again. Correct or drop what is not "
-    "supported. Each reason says what could not be judged.",
+    "supported. Each reason says what could not be judged: "
+    "with no LLM, reread the quote yourself to see that it means what you claim.",
     VerifyArguments,
     VerifyResult,
     verify,

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
-from ..core.text.names import mentions
-from ..core.text.normal import fold, has_chinese, language_of, plain
-from ..core.text.terms import Word, content_words, terms
-from ..core.text.words import alternatives
+from ..core.text.names import mentions, units
+from ..core.text.normal import fold, has_chinese, language_of, one_line, plain
+from ..core.text.numerals import numbers
+from ..core.text.terms import Word, content_words, stem, terms
+from ..core.text.words import alternatives, words
 from .search.query import Query, rewrite
 from .toolbox import Toolbox
 
@@ -17,6 +19,8 @@ MAX_WORDS_COMPARED = 70
 ENOUGH_WORDS, TRANSLATION = 0.5, 0.5
 # "Monday" is in "Mon–Fri".
 SHORTENED = 3
+# A claim with this share of its words in one sentence, in order, is a copy of it rather than a paraphrase.
+NEAR_COPY = 0.65
 
 
 def meaning_held(box: Toolbox, query: Query, held_terms: frozenset[str], texts: Sequence[str]) -> dict[Word, float]:
@@ -58,3 +62,44 @@ def strays(box: Toolbox, claim: str, texts: Sequence[str]) -> bool:
 
 def negated(text: str) -> bool:
     return bool(re.search(alternatives("negations"), fold(text)))
+
+
+def altered(box: Toolbox, claim: str, sentences: Sequence[str]) -> tuple[str, str] | None:
+    """For a claim that copies a sentence but for some words, what it says there and what the sentence does."""
+    said = _tokens(claim)
+    matchers = [SequenceMatcher(None, [k for k, _ in said], [k for k, _ in _tokens(s)], False) for s in sentences]
+    copied = [(sum(run.size for run in m.get_matching_blocks()), m.ratio(), n) for n, m in enumerate(matchers)]
+    if not copied or max(copied)[0] < NEAR_COPY * len(said):
+        return None
+    nearest = max(copied)[2]
+    source = _tokens(sentences[nearest])
+    for change, start, end, first, last in matchers[nearest].get_opcodes():
+        # Words that only moved are no change.
+        ours, theirs = _telling(said[start:end], source), _telling(source[first:last], said)
+        qualifies_figure = change == "delete" and 0 < start < end < len(said) and said[start - 1][0].isdigit()
+        if ours and (qualifies_figure or (theirs and not _synonymous(box, ours, theirs))):
+            return ours, theirs
+    return None
+
+
+def _tokens(text: str) -> list[tuple[str, str]]:
+    """Words and Chinese characters, each as it is compared and as it is written. A number is its value."""
+    folded = fold(text)
+    for number in sorted((n for n in numbers(folded) if n.sure), key=lambda n: -len(n.written)):
+        folded = re.sub(rf"(?<![a-z\d]){re.escape(number.written)}(?![a-z\d])", f" {number.value:f} ", folded)
+    return [(stem(unit), unit) for unit in units(folded)]
+
+
+def _telling(tokens: Sequence[tuple[str, str]], other: Sequence[tuple[str, str]]) -> str:
+    elsewhere = {key for key, _ in other}
+    plain_words = words("function") - words("contrasts")
+    return one_line(" ".join(word for key, word in tokens if key not in elsewhere and word not in plain_words))
+
+
+def _synonymous(box: Toolbox, one: str, other: str) -> bool:
+    """The embedder finds opposites alike too, so only plain English words are put to it."""
+    both = f"{one} {other}"
+    if not re.fullmatch("[a-z ]+", both) or set(both.split()) & words("contrasts"):
+        return False
+    vectors = box.models.embed_words([one, other])
+    return vectors is not None and float(vectors[0] @ vectors[1]) >= SYNONYMOUS

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ...core.records import Turn
+from ...core.text.days import days
 from ...core.text.names import CODE, mentions
 from ...core.text.normal import fold, has_chinese, plain
 from ...core.text.terms import TOKEN, content_words, segment
-from ...core.text.words import alternatives, words
+from ...core.text.words import alternatives, values, words
 from ...tools.toolbox import Toolbox
 
 Likeness = Callable[[str, Sequence[str]], list[float]]
@@ -87,7 +88,7 @@ def _likeness(box: Toolbox, subject: str, texts: Sequence[str]) -> list[float]:
         for column in view.columns
         if column.type == "VARCHAR"
     )
-    kin = set[str]().union(*(values for values in columns if fold(subject) in values))
+    kin = set[str]().union(*(cells for cells in columns if fold(subject) in cells))
     return [
         meaning + _same_shape(text, subject) + (fold(text) in kin)
         for meaning, text in zip(meanings, texts, strict=True)
@@ -96,6 +97,8 @@ def _likeness(box: Toolbox, subject: str, texts: Sequence[str]) -> list[float]:
 
 def _same_shape(one: str, other: str) -> float:
     """Counterparts look alike: both years, both codes, both names, or ending in the same word."""
+    if _is_date(one) != _is_date(other):
+        return -1
     if has_chinese(one) and has_chinese(other):
         return 0.2 * (len(one) == len(other)) + 0.2 * (one[-1] == other[-1] or one[0] == other[0])
     if CODE.fullmatch(one) and CODE.fullmatch(other):
@@ -104,6 +107,11 @@ def _same_shape(one: str, other: str) -> float:
         return 0.5 if one[0].isdigit() and other[0].isdigit() else -0.5
     same_length = len(one.split()) == len(other.split())
     return 0.25 * (one.istitle() and other.istitle()) + 0.1 * same_length
+
+
+def _is_date(text: str) -> bool:
+    folded = fold(text)
+    return bool(days(folded)[0] or folded in values("months") or re.search(alternatives("periods"), folded))
 
 
 def _with_antecedent(question: str, before: str, answer: str) -> str | None:

@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
+from ...connectors.formats import is_code
 from ...core.errors import UsageError
 from ...core.passages import Passage
 from ...core.records import QueryResult, Route
-from ...core.text.normal import one_line
+from ...core.text.names import unqualified
+from ...core.text.normal import fold, one_line
 from ...core.text.sentences import Span
 from ...tools.search.cascade import Retrieval
 from ...tools.toolbox import Toolbox
@@ -14,6 +17,7 @@ from ..inquiry import Action, Finding, Inquiry, Search, Sql, Surveyed
 from ..planner import Planned, Planner, Unclear
 from ..survey import survey_of
 from . import records, results, rules, smalltalk
+from .definitions import as_block, definition_asked
 from .followup import completed
 from .judge import Claim, Decision, Grade, Support
 from .quoting import Quote, choose_quotes
@@ -122,7 +126,11 @@ class LocalJudge:
         assert isinstance(self._reading, Planned)
         if all(cell is None for row in result.rows for cell in row):
             return self._to_documents("the query found no value")
-        self._claims = [self._stating(result, self._reading.restatement)]
+        claims = [self._stating(result, self._reading.restatement)]
+        if self._reading.implied and result.total_rows == 1 and self._box.reader.passage_count:
+            self._fallback = claims
+            return self._to_documents("no word asks for a total, so the documents may answer more directly")
+        self._claims = claims
         return Grade(True, "the query explains the whole question")
 
     def _grade_survey(self, findings: Findings) -> Grade:
@@ -172,20 +180,24 @@ class LocalJudge:
         grade = self._grade_quotes(found)
         if not grade.enough and self._fallback:
             self._claims = self._fallback
-            return Grade(True, f"{grade.why}, so the record and its rule stand")
+            return Grade(True, f"{grade.why}, so what the tables gave stands")
         return grade
 
     def _grade_quotes(self, found: Retrieval) -> Grade:
+        if definition := definition_asked(found):
+            self._claims = [self._excerpting(*definition, self._voice.say("sources_say"))]
+            return Grade(True, "a definition's name and code hold the question's words")
         if not (quotes := choose_quotes(self._box.models, found)):
             return Grade(False, "no passage matches")
         self._nearest = list(dict.fromkeys(each.passage.source for each in found.candidates[:3]))
         self._assessment = assessment = assess(self._box, found, quotes)
         if assessment.absent_names:
             return Grade(False, f"the best sources do not name {', '.join(assessment.absent_names)}")
-        computes = isinstance(self._reading, Planned) or bool(self._reading and self._reading.computes)
+        reading = self._reading
+        computes = not reading.implied if isinstance(reading, Planned) else bool(reading and reading.computes)
         needed = self._box.settings.search.confidence
         if enough := assessment.confidence >= (max(needed, CONFIDENT_DESPITE_TABLES) if computes else needed):
-            self._claims = [self._quoting(quote, self._label(quote, quotes)) for quote in quotes]
+            self._claims = [self._attributed(quote, self._label(quote, quotes)) for quote in quotes]
             if self._box.short_answers:
                 self._claims[:0] = short_answer(self._inquiry, self._question, found, quotes)
         return Grade(enough, f"confidence {assessment.confidence:.2f} in the quotes")
@@ -197,11 +209,20 @@ class LocalJudge:
         name = candidate.link.name if candidate.link and candidate.reached > candidate.relevance else candidate.name
         return self._voice.say("linked", name=name) if name and name not in quote.text else ""
 
+    def _attributed(self, quote: Quote, label: str) -> Claim:
+        """A quote such as "Result: pass" means little without the title of its document."""
+        claim, title = self._quoting(quote, label), "".join(quote.candidate.passage.headings[:1])
+        if "\n" in claim.text or fold(unqualified(title)) in fold(label + claim.text):
+            return claim
+        return replace(claim, text=claim.text + self._voice.say("titled", title=title))
+
     def _quoting(self, quote: Quote, label: str) -> Claim:
         return self._excerpting(quote.candidate.passage, quote.span, label)
 
     def _excerpting(self, passage: Passage, span: Span, label: str) -> Claim:
         quote = passage.text[slice(*span)]
+        if "\n" in quote and is_code(passage.source):
+            return Claim(as_block(quote), [Support(passage.id, quote)], label)
         rows = quote.split("\n") if passage.header else [quote]
         text = self._voice.say("quoted", text="; ".join(one_line(row) for row in rows if row.strip()))
         return Claim(text, [Support(passage.id, quote)], label)

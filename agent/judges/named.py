@@ -1,13 +1,15 @@
 """A question about a named thing is not answered from its siblings: the West audit from the North's, say."""
 
+import re
 from collections.abc import Sequence
 
 from rapidfuzz import fuzz, process
 
-from ...core.text.names import CODE, mentions, places, romanised
-from ...core.text.normal import has_chinese
+from ...core.text.names import CODE, mentions, name_key, places, romanised
+from ...core.text.normal import HAN, fold, has_chinese
 from ...core.text.terms import Word
 from ...tools.search.candidates import Candidate
+from ...tools.search.cascade import Retrieval
 from ...tools.search.query import Query
 from ...tools.toolbox import Toolbox
 
@@ -37,23 +39,43 @@ def absent_names(box: Toolbox, query: Query, quoted: Sequence[Candidate]) -> lis
         if sum(map(present, words)) >= ENOUGH_WORDS * len(words):
             return False
         language = "zh" if has_chinese(name) else "en"
+        if len(name) > 4 and any(name_key(name) in name_key(each.passage.source) for each in quoted):
+            return False
         if CODE.fullmatch(name) or all(each.language == language for each in quoted):
             return True
-        return _another_place(box, name, text)
+        return _another_place(box, name, text, quoted[0].passage.headings[:1])
 
     return [name for name, words in query.names.items() if absent(name, words)]
 
 
-def _another_place(box: Toolbox, name: str, text: str) -> bool:
+def _another_place(box: Toolbox, name: str, text: str, title: Sequence[str]) -> bool:
     """Across languages a name has another spelling, which only for places does the embedder reliably know."""
     if has_chinese(name):
         if name not in places(name):
             return False
         others = [other for other in mentions(text) if not has_chinese(other)]
     else:
-        others = places(text)
-        if any(romanised(other).startswith(name.casefold().replace(" ", "")) for other in others):
+        others = [*places(text), *(each for heading in title for each in mentions(heading) if has_chinese(each))]
+        if any(romanised(other).startswith(name.casefold().replace(" ", "")) for other in mentions(text)):
             return False
     if not others or (vectors := box.models.embed_words([name, *others])) is None:
         return False
-    return SIBLING <= float((vectors[1:] @ vectors[0]).max()) < TRANSLATION
+    # A document that is titled with a name is about that one, however unlike the two names sound.
+    least = (
+        -1 if not has_chinese(name) and any(has_chinese(each) for text in title for each in mentions(text)) else SIBLING
+    )
+    return least <= float((vectors[1:] @ vectors[0]).max()) < TRANSLATION
+
+
+def absent_kinds(found: Retrieval, quoted: str) -> list[str]:
+    """The question's weightiest word, if no candidate has it and the quotes speak of another of its kind.
+
+    In Chinese the last character names the kind: 产假 and 年假 are two kinds of leave.
+    """
+    query = found.query
+    word = max(query.words, key=query.weights.__getitem__, default=None)
+    if not word or not word.chinese or len(word.text) != 2:
+        return []
+    if any(query.held(word, each.passage.terms) == 1 for each in found.candidates) or word.text[0] in fold(quoted):
+        return []
+    return [word.text] if re.search(f"[{HAN}]{word.text[1]}", fold(quoted)) else []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ...connectors.formats import is_code
 from ...core.models.library import Models
 from ...core.text.sentences import Span
 from ...core.text.terms import terms
@@ -80,6 +81,9 @@ def _further(found: Retrieval, first: Quote) -> list[Candidate]:
     """Other things that the question names, and passages tied to those chosen. Words alone never join two sources."""
     chosen = [first.candidate]
     likely = [each for each in found.candidates[: MAX_SOURCES + 2] if each.score >= NEEDED]
+    if is_code(first.candidate.passage.source):
+        # In code every identifier is a link, and few are steps of the question.
+        likely = [each for each in likely if not is_code(each.passage.source)]
     for each in [*likely, *likely]:
         if each not in chosen and _is_next(each, chosen, found.query):
             origin = each.link.origin if each.link and each.reached > each.relevance else None

@@ -68,7 +68,8 @@ def _weighed(box: Toolbox, question: str, state: State, quote: Quote) -> Rule:
     row = " ".join([state.selection.table, *state.rows.columns, *map(str, state.rows.rows[0])]).replace("_", " ")
     texts = [quote.candidate.passage.in_context(quote.span), row]
     # Most rows are in the usual state, so its rule must hold the question's own words, not merely related ones.
-    literal = not state.uncommon and query.language == quote.candidate.language
+    same_language = query.language == quote.candidate.language
+    literal = same_language and not state.uncommon
     meant = meaning_held(box, query, quote.terms.union(terms(row)), [] if literal else texts)
     explained = sum(query.weights[word] * meant[word] for word in query.words) if query.words else 1
     logit = read_windows(box.models, query, [(quote.candidate, quote.span)])[0]
@@ -76,4 +77,5 @@ def _weighed(box: Toolbox, question: str, state: State, quote: Quote) -> Rule:
     kind = set(terms(state.selection.table)) | set(terms(state.column))
     on_topic = bool(kind & quote.terms)
     needed = EXPLAINS_STATE if state.stately else EXPLAINS_KIND if on_topic else EXPLAINS_OTHER
-    return Rule(state, quote, state.prior + 0.7 * on_topic + 2 * explained + logit / 10, explained >= needed)
+    applies = explained >= needed and (state.stately or (on_topic and same_language) or logit > 0)
+    return Rule(state, quote, state.prior + 0.7 * on_topic + 2 * explained + logit / 10, applies)

@@ -17,7 +17,7 @@ from ...tools.search.weights import Features, probability
 from ...tools.search.windows import context_terms
 from ...tools.toolbox import Toolbox
 from ...tools.wording import meaning_held
-from .named import absent_names
+from .named import absent_kinds, absent_names
 from .quoting import NAMED, Quote
 
 # Between a question and a window on its subject. It stands in when there is no embedder.
@@ -70,6 +70,11 @@ def assess(box: Toolbox, found: Retrieval, quotes: Sequence[Quote]) -> Assessmen
     }
     kind = pairing(query, first.candidate)
     absent = absent_names(box, query, [quote.candidate for quote in quotes])
+    # A sibling does not become the named thing by sharing a list with it.
+    if not absent and len(quotes) > 1 and first.candidate.relevance >= first.candidate.reached:
+        alone = absent_names(box, query, [first.candidate])
+        absent = alone if len(alone) == len(query.names) else []
+    absent += absent_kinds(found, " ".join(quote.candidate.passage.in_context(quote.span) for quote in quotes))
     return Assessment(probability(f"answer-{kind}", features), kind, features, absent, [w.text for w in gaps[:3]])
 
 

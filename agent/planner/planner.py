@@ -41,6 +41,8 @@ class Planned:
     tables: tuple[str, ...]
     """Every table that it reads."""
     restatement: str
+    implied: bool = False
+    """It adds up rows though no word asked it to: "the late fee" may be a total, or a rule in a document."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +98,9 @@ class Planner:
         query, plan = next(iter(tied.items()))
         if self._all_tie(plan):
             return _unclear(linker, language, say(language, "all_tie", what=restate(plan, language)))
-        return Planned(query, plan.tables, restate(plan, language))
+        asked_to = any(mark.tag in _COMPUTING for mark in linker.marks)
+        implied = not asked_to and any(term.aggregate for term in plan.outputs)
+        return Planned(query, plan.tables, restate(plan, language), implied)
 
     def _plans(self, linker: Linker) -> list[Plan]:
         """The plan of the likeliest sound reading, and those that tie with it."""

@@ -12,7 +12,7 @@ from ...core.errors import Unreadable
 if TYPE_CHECKING:
     from ...core.documents import Document, ReadOptions
 
-__all__ = ["read", "supported"]
+__all__ = ["is_code", "read", "supported"]
 
 # Each reader's suffixes and whole file names, in lower case.
 _FORMATS = {
@@ -44,6 +44,10 @@ def _reader(path: Path) -> str | None:
     # A rotated log, such as app.log.1 or app.log.2026-01-02, is a log.
     key = ".log" if re.search(r"\.log\.[-\d]+$", path.name.lower()) else (path.suffix or path.name).lower()
     return next((reader for reader, keys in _FORMATS.items() if f" {key} " in f" {keys} " and " " not in key), None)
+
+
+def is_code(source: str) -> bool:
+    return _reader(Path(source)) == "code"
 
 
 def supported(path: Path) -> bool:

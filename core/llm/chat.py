@@ -90,7 +90,8 @@ class Chat:
     def _request(self, system: str, prompt: str, moves: Moves, meter: Meter) -> Request:
         native = "tools" not in self._lacks
         return Request(
-            system=system if native else f"{system}\n\n{as_instructions(moves)}",
+            # What never changes comes first, where a server can cache it.
+            system=system if native else f"{as_instructions(moves)}\n\n{system}",
             prompt=prompt,
             tools=as_tools(moves) if native else (),
             schema=None if native or "schema" in self._lacks else as_schema(moves),

@@ -118,10 +118,16 @@ def _usage(answer: Answer) -> dict[str, int]:
     return {"prompt_tokens": spent, "completion_tokens": 0, "total_tokens": spent}
 
 
+def _inert(paragraph: str) -> str:
+    """A client renders Markdown, so what the documents say must not become an image, a link or HTML."""
+    if re.fullmatch(r"(`{3,})\n(?:(?!\1).)*\n\1", paragraph, re.S):
+        return paragraph
+    marks = r"\\(?!\|)|<(?=[A-Za-z/!?])|(?<=\])[(:]|(?<=!)\[|`(?=``)|~(?=~~)"
+    return re.sub(marks, lambda mark: "\\" + mark[0], paragraph)
+
+
 def _markdown(answer: Answer) -> str:
-    """A client renders it, so what the documents say must not become an image, a link or HTML."""
-    text = re.sub(r"\\|<(?=[A-Za-z/!?])|(?<=\])[(:]|(?<=!)\[", lambda mark: "\\" + mark[0], answer.text)
-    text = text.replace("\\\\|", "\\|")
+    text = "\n\n".join(map(_inert, answer.text.split("\n\n")))
     lines = []
     for number, citation in enumerate(answer.citations, 1):
         place = citation.source + (f", p. {citation.page}" if citation.page else "")

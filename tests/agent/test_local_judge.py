@@ -111,3 +111,29 @@ def test_ask_works_inside_a_running_event_loop(shop):
         return shop.ask("2 + 2")
 
     assert asyncio.run(in_a_notebook()).text == "2 + 2 = 4"
+
+
+@pytest.mark.parametrize(
+    ("question", "shown"),
+    [
+        ("Where is the late fee calculated?", "def calculate_late_fee(days):\n    return days * 2"),
+        ("What does calculate_late_fee do?", "return days * 2"),
+        ("What is the maximum loan length?", "MAX_LOAN_LENGTH = 21"),
+        ("Where is the postage calculated?", "do not answer"),
+    ],
+)
+def test_code_is_judged_by_its_names_and_keeps_its_lines(assistant_of, question, shown):
+    code = "MAX_LOAN_LENGTH = 21\nMAX_RENEWALS = 3\n\n\ndef calculate_late_fee(days):\n    return days * 2\n"
+    assert shown in assistant_of({"loans.py": code}).ask(question).text
+
+
+def test_a_fee_that_a_policy_states_is_not_summed_from_a_table(assistant_of):
+    visits = "visit_id,status,fee\nV11,no-show,0\nV12,attended,90\nV13,no-show,0\n"
+    assistant = assistant_of({"visits.csv": visits, "policy.md": "# Fees\n\nThe no-show fee is £35."})
+    assert "£35" in assistant.ask("What is the no-show fee?").text
+    assert assistant.ask("What is the total fee of visits?").queries[0].rows == [[90]]
+
+
+def test_one_kind_of_leave_is_not_answered_from_another(assistant_of):
+    assistant = assistant_of({"假期.md": "# 假期\n\n全職員工每年享有14天有薪年假，服務滿五年後增至18天。"})
+    assert [assistant.ask(f"員工有多少天{kind}？").status for kind in ("年假", "產假")] == ["answered", "declined"]

@@ -32,3 +32,24 @@ def test_an_answers_own_citations_verify(shop):
     citations = shop.ask("Why has the refund for order T1042 not arrived?").citations
     claims = [{"text": "The refund is on fraud hold.", "id": each.id, "quote": each.quote} for each in citations]
     assert [verdict.supported for verdict in shop.verify(claims).verdicts] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("claim", "supported"),
+    [
+        ("The no-show fee is £350.", True),
+        ("Missing an appointment costs you a no-show fee of £350.", True),
+        ("The no-show fee is £150.", False),
+        ("Records are kept for seven years after the last visit.", True),
+        ("Records are kept for 7 years after the first visit.", False),
+        ("Records are kept for 7 working years after the last visit.", False),
+        ("兼職員工每年享有七天年假。", True),
+        ("兼职员工每年享有14天年假。", False),
+        ("兼职员工每月享有7天年假。", False),
+    ],
+)
+def test_a_near_copy_with_one_word_changed_is_not_supported(assistant_of, claim, supported):
+    text = "A late fee of £150 applies. The no-show fee is £350. Records are kept for 7 years after the last visit."
+    assistant = assistant_of({"a.md": f"{text}\n\n# 年假\n\n全職員工每年享有14天年假。兼職員工每年享有7天年假。"})
+    (verdict,) = assistant.verify([{"text": claim, "id": "a.md"}]).verdicts
+    assert verdict.supported == supported, verdict.reason

@@ -57,7 +57,8 @@ def search(box: Toolbox, arguments: SearchArguments) -> SearchResult:
         raise UsageError(f"No source matches {arguments.source}. Give a path from the folder, or a glob like docs/**.")
     found = retrieve(box, arguments.query, arguments.limit, arguments.source).candidates
     hits = [hit_of(box, each) for each in found[: arguments.limit]]
-    return SearchResult(results=hits, notes=[*box.notes(), *_left_to_tables(box, arguments.query, hits)] or None)
+    notes = [*box.notes(), *box.later_than(hit.source for hit in hits), *_left_to_tables(box, arguments.query, hits)]
+    return SearchResult(results=hits, notes=notes or None)
 
 
 def _left_to_tables(box: Toolbox, query: str, hits: list[Hit]) -> list[str]:
