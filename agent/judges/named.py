@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz, process
 
-from ...core.text.names import CODE, mentions, name_key, places, romanised
+from ...core.text.names import CODE, is_noun, mentions, name_key, places, romanised
 from ...core.text.normal import HAN, fold, has_chinese
 from ...core.text.terms import Word
 from ...tools.search.candidates import Candidate
@@ -68,13 +68,13 @@ def _another_place(box: Toolbox, name: str, text: str, title: Sequence[str]) -> 
 
 
 def absent_kinds(found: Retrieval, quoted: str) -> list[str]:
-    """The question's weightiest word, if no candidate has it and the quotes speak of another of its kind.
+    """The question's weightiest word, if it is a noun that no candidate has, and the quotes speak of another kind.
 
     In Chinese the last character names the kind: 产假 and 年假 are two kinds of leave.
     """
     query = found.query
     word = max(query.words, key=query.weights.__getitem__, default=None)
-    if not word or not word.chinese or len(word.text) != 2:
+    if not word or not word.chinese or len(word.text) != 2 or not is_noun(word.text):
         return []
     if any(query.held(word, each.passage.terms) == 1 for each in found.candidates) or word.text[0] in fold(quoted):
         return []

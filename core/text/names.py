@@ -93,6 +93,12 @@ def places(text: str) -> list[str]:
     return [word for word, tag in _tagged(plain(text)) if tag == "ns"]
 
 
+def is_noun(word: str) -> bool:
+    import rjieba
+
+    return [tag for _, tag in rjieba.tag(word)] == ["n"]
+
+
 def romanised(name: str) -> str:
     """A Chinese name in pinyin, as English text spells it."""
     from pypinyin import lazy_pinyin
