@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 
 from ..connectors.chores import Chore, Stopped
-from ..connectors.sources import LOCAL, REMOTE, forget_unlisted, require_rules, sync_sources
+from ..connectors.sources import LOCAL, REMOTE, forget_unlisted, require_rules
 from ..connectors.watching import watch_folders
 from ..core.errors import GroundwellError
 from ..core.origins import Kind
@@ -98,6 +98,8 @@ class LiveService:
     def _follow_settings(self) -> Settings:
         """A source that is taken out of the settings goes with its rules, so it cannot be left to the next walk."""
         store, settings = self.service.store, self.service.settings()
+        if store.replica:
+            return settings
         require_rules(self.service.folder, store)
         if (manifest := store.manifest()) is not self._checked[0] or settings is not self._checked[1]:
             forget_unlisted(store, settings)
@@ -107,6 +109,8 @@ class LiveService:
         return settings
 
     def _watched(self) -> list[Path]:
+        if self.service.store.replica:
+            return []
         with suppress(GroundwellError, OSError):
             return [self.service.folder, *(origin.path for origin in self.service.settings().sources if origin.path)]
         return [self.service.folder]
@@ -127,12 +131,8 @@ class LiveService:
         self._files = self._sync(LOCAL, report)
 
     def _sync(self, kinds: Collection[Kind], progress: Progress) -> int:
-        service = self.service
-        private = [service.store.location, *service.settings_files]
-        files = sync_sources(
-            service.folder, private, service.store, service.settings(), service.models, progress, kinds
-        )
-        if (manifest := service.store.manifest()) is not self._embedded:
+        files = self.service.visit(kinds, progress)
+        if (manifest := self.service.store.manifest()) is not self._embedded:
             self._embedded = manifest
             self._vectors.ask()
         return files

@@ -31,6 +31,8 @@ class Entry:
     """Where it costs nothing to ask: its revision now, or None if it is gone."""
     dated: bool = True
     """Whether dates in its opening lines say when it is in force."""
+    size: int | None = None
+    """In bytes, for a file. Such an entry can be pickled, and read wherever its folder is mounted."""
 
 
 @dataclass(frozen=True)

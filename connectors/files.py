@@ -117,8 +117,8 @@ class _Walk:
             elif name.endswith("/"):
                 self._folder(child.path, name, url, around, device)
             elif child.is_file(follow_symlinks=False):
-                file = _File(child.path, self._run.parser)
-                add(Entry(name, _revision(child.path, os.lstat(child.path)), url, file.read, file.look))
+                file, status = _File(child.path, self._run.parser), os.lstat(child.path)
+                add(Entry(name, _revision(child.path, status), url, file.read, file.look, size=status.st_size))
             else:
                 # Even a link that stays inside could show a restricted file under an open name.
                 add(refused(name, url, "It is a link or a special file, and those are not followed."))

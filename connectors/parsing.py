@@ -7,6 +7,7 @@ import threading
 import time
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -70,6 +71,10 @@ class Parser:
     def __init__(self) -> None:
         self._worker: subprocess.Popen[bytes] | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Sent to another process, it stands for that process's own."""
+        return _own_parser, ()
+
     def read(self, path: Path, options: ReadOptions) -> Document:
         size, suffix = path.stat().st_size, path.suffix.lower()
         if not formats.supported(path) or (suffix in _PLAIN and size <= MAX_PLAIN_BYTES):
@@ -112,6 +117,11 @@ class Parser:
             worker.kill()
             with suppress(OSError), worker:
                 worker.wait()
+
+
+@cache
+def _own_parser() -> Parser:
+    return Parser()
 
 
 def _send(worker: subprocess.Popen[bytes], request: object, reply: Future[Document | Exception | None]) -> None:

@@ -1,7 +1,6 @@
 """Changing the embedder. New vectors are built beside the old, which serve until one commit switches to them."""
 
 import os
-import shutil
 from pathlib import Path
 
 from ..core.errors import ModelUnavailable, UsageError
@@ -10,10 +9,11 @@ from ..core.progress import Progress
 from ..core.store.manifest import TUNED, Space
 from ..core.store.store import Store
 from ..core.store.writer import Writer
+from .crew import LOCAL_CREW, Crew
 from .vectors import fill_vectors
 
 
-def switch(store: Store, models: Models, space: Space, progress: Progress) -> None:
+def switch(store: Store, models: Models, space: Space, progress: Progress, crew: Crew = LOCAL_CREW) -> None:
     before = store.manifest()
     if space == before.space_in_use(models.embedder):
         return
@@ -22,16 +22,16 @@ def switch(store: Store, models: Models, space: Space, progress: Progress) -> No
         raise ModelUnavailable(models.faults[0])
     # A source may change meanwhile, and lack its vectors again.
     while not Writer(store).switch(space):
-        fill_vectors(store, models, progress, embedder=space.passages)
+        fill_vectors(store, models, progress, crew, embedder=space.passages)
     after = store.manifest()
     for name in _tuned(before.previous) - _tuned(after.space) - _tuned(after.previous):
-        shutil.rmtree(store.models_folder / name, ignore_errors=True)
+        store.drop(store.models_folder / name)
 
 
-def roll_back(store: Store, models: Models, progress: Progress) -> None:
+def roll_back(store: Store, models: Models, progress: Progress, crew: Crew) -> None:
     if not (previous := store.manifest().previous):
         raise UsageError("This store has never changed its embedder, so there is nothing to roll back.")
-    switch(store, models, previous, progress)
+    switch(store, models, previous, progress, crew)
 
 
 def new_model_folder(store: Store) -> Path:
@@ -45,6 +45,7 @@ def adopt(store: Store, models: Models, folder: Path, *, both_sides: bool, progr
     embedder, now = f"{TUNED}{folder.name}/embedder", store.manifest().space_in_use(models.embedder)
     changes = {"queries": embedder} | ({"passages": embedder} if both_sides else {})
     changes |= {"reader": f"{TUNED}{folder.name}/reader"} if (folder / "reader").is_dir() else {}
+    store.keep(folder)
     switch(store, models, now.model_copy(update=changes), progress)
 
 

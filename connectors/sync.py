@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Mapping
+from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
 
 from ..core.store.manifest import Source, Visit
 from ..core.store.writer import Changes, Update, Writer
+from .crew import Crew, Reading
 from .entries import Entry, Listing, Run, Unreachable, refused
-from .reading import Recipe, digest, read_entry
+from .reading import Recipe, digest
 
 # A commit costs about a second, so it comes after this much parsing, or this many passages in memory.
 COMMIT_SECONDS = 20
@@ -16,7 +18,7 @@ COMMIT_PASSAGES = 20_000
 STAGE = "Reading files"
 
 
-def sync(origin: str, listing: Listing, before: Mapping[str, Source], visit: Visit, run: Run) -> int:
+def sync(origin: str, listing: Listing, before: Mapping[str, Source], visit: Visit, run: Run, crew: Crew) -> int:
     """Reads what is new or changed, forgets what is gone, and marks what is out of reach. Gives the number on offer.
 
     `before` is the store's sources from before the listing was made. What another process has committed since is newer.
@@ -29,24 +31,24 @@ def sync(origin: str, listing: Listing, before: Mapping[str, Source], visit: Vis
     ]
     writer, batch, failures = Writer(run.store), list[Update](), 0
     held, started = 0, time.monotonic()
-    for done, (entry, recipe) in enumerate(changed):
-        run.progress(STAGE, done, len(changed))
-        old = known.get(entry.name)
-        try:
-            source, passages = read_entry(entry, recipe, run.scratch(), run.models)
-        except Unreachable as error:
-            failures += 1
-            if old and not old.skipped:
-                stale[entry.name] = str(error)
-                continue
-            # No entry has this revision, so it is tried again.
-            source, passages = Source(key=0, revision=digest(str(error)), url=entry.url, skipped=str(error)), []
-        source = source.model_copy(update={"origin": origin, "fetched": None if source.skipped else listing.fetched})
-        batch.append(Update(entry.name, source, passages, partial(_still_wanted, entry, old)))
-        held += len(passages)
-        if held > COMMIT_PASSAGES or time.monotonic() - started > COMMIT_SECONDS:
-            writer.commit_sources(Changes(batch))
-            batch, held, started = [], 0, time.monotonic()
+    with closing(crew.read(changed, run.scratch, run.models)) as readings:
+        for done, (entry, _) in enumerate(changed):
+            run.progress(STAGE, done, len(changed))
+            old, reading = known.get(entry.name), next(readings)
+            if isinstance(reading, Unreachable):
+                failures += 1
+                if old and not old.skipped:
+                    stale[entry.name] = str(reading)
+                    continue
+                # No entry has this revision, so it is tried again.
+                reading = Reading(Source(key=0, revision=digest(str(reading)), url=entry.url, skipped=str(reading)))
+            fetched = None if reading.source.skipped else listing.fetched
+            source = reading.source.model_copy(update={"origin": origin, "fetched": fetched})
+            batch.append(Update(entry.name, source, reading.passages, reading.rows, partial(_still_wanted, entry, old)))
+            held += len(reading.passages)
+            if held > COMMIT_PASSAGES or time.monotonic() - started > COMMIT_SECONDS:
+                writer.commit_sources(Changes(batch, more=done + 1 < len(changed)))
+                batch, held, started = [], 0, time.monotonic()
     gone = {name: source for name, source in known.items() if name not in offered and name not in stale}
     current = offered.keys() - stale.keys() - {entry.name for entry, _ in changed}
     marked = {

@@ -2,24 +2,34 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 
 from ..core.models.library import Models
+from ..core.models.runtimes import Vectors
 from ..core.passages import Passage
 from ..core.progress import Progress
 from ..core.store.reader import Reader
 from ..core.store.store import Store
 from ..core.store.writer import Embedded, Writer
 from ..core.text.normal import width
+from ..core.text.sentences import Span
+from .crew import LOCAL_CREW, Crew
 
-# Passages read from the store at a time, and embedded between two reports of progress.
-READ_PASSAGES = 2_000
+# Passages embedded between two reports of progress.
 STEP_PASSAGES = 32
 COMMIT_SECONDS = 15
+COMMIT_PASSAGES = 50_000
 STAGE = "Embedding passages"
 
 
 def fill_vectors(
-    store: Store, models: Models, progress: Progress, *, at_most: int | None = None, embedder: str | None = None
+    store: Store,
+    models: Models,
+    progress: Progress,
+    crew: Crew = LOCAL_CREW,
+    *,
+    at_most: int | None = None,
+    embedder: str | None = None,
 ) -> None:
     """By default for the embedder in use. With `at_most`, only if the text that lacks them is no wider than that."""
     embedder = embedder or store.manifest().space_in_use(models.embedder).passages
@@ -32,19 +42,23 @@ def fill_vectors(
     batch: list[Embedded] = []
     finished: dict[str, str] = {}
     started = time.monotonic()
-    for planned in _groups(reader, names):
+    for planned in _groups(reader, names, crew):
         # An old version is kept only briefly, so a long run reads each group from the latest.
         reader = _reader(store, embedder)
         group = [name for name in planned if name in reader.sources]
         passages = reader.unembedded(group)
         done += sum(reader.sources[name].passages for name in group) - len(passages)
-        for start in range(0, len(passages), STEP_PASSAGES):
-            progress(STAGE, done + start, total)
-            batch += _embed(passages[start : start + STEP_PASSAGES], reader, models, store.model(embedder))
-            if time.monotonic() - started > COMMIT_SECONDS:
-                writer.commit_vectors(embedder, batch, finished)
-                batch, finished, started = [], {}, time.monotonic()
-        done += len(passages)
+        windows = [(passage, passage.embedded_spans()) for passage in passages]
+        steps = [windows[start : start + STEP_PASSAGES] for start in range(0, len(windows), STEP_PASSAGES)]
+        texts = [[passage.in_context(span) for passage, spans in step for span in spans] for step in steps]
+        with closing(crew.embed(texts, store.model(embedder), models)) as vectors:
+            for step in steps:
+                progress(STAGE, done, total)
+                batch += _embedded(step, next(vectors), reader)
+                done += len(step)
+                if len(batch) >= COMMIT_PASSAGES or time.monotonic() - started > COMMIT_SECONDS:
+                    writer.commit_vectors(embedder, batch, finished)
+                    batch, finished, started = [], {}, time.monotonic()
         finished |= {name: reader.sources[name].revision for name in group}
     writer.commit_vectors(embedder, batch, finished)
     progress(STAGE, total, total)
@@ -58,29 +72,26 @@ def _reader(store: Store, embedder: str) -> Reader:
 
 
 def _fits(reader: Reader, names: Sequence[str], room: int) -> bool:
-    for group in _groups(reader, names):
+    for group in _groups(reader, names, LOCAL_CREW):
         room -= sum(width(passage.shown) for passage in reader.unembedded(group))
         if room < 0:
             return False
     return True
 
 
-def _groups(reader: Reader, names: Sequence[str]) -> Iterator[list[str]]:
-    group, size = [], 0
+def _groups(reader: Reader, names: Sequence[str], crew: Crew) -> Iterator[list[str]]:
+    group, size, enough = [], 0, crew.passages_at_once()
     for name in names:
         group.append(name)
         size += reader.sources[name].passages
-        if size >= READ_PASSAGES:
+        if size >= enough:
             yield group
             group, size = [], 0
     if group:
         yield group
 
 
-def _embed(passages: Sequence[Passage], reader: Reader, models: Models, model: str) -> Iterator[Embedded]:
-    windows = [passage.embedded_spans() for passage in passages]
-    texts = [passage.in_context(span) for passage, spans in zip(passages, windows, strict=True) for span in spans]
-    vectors = models.embed_passages(texts, model)
-    for passage, spans in zip(passages, windows, strict=True):
+def _embedded(step: Sequence[tuple[Passage, Sequence[Span]]], vectors: Vectors, reader: Reader) -> Iterator[Embedded]:
+    for passage, spans in step:
         yield Embedded(passage, reader.sources[passage.source].revision, spans, vectors[: len(spans)])
         vectors = vectors[len(spans) :]

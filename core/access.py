@@ -39,7 +39,7 @@ class Access:
             raise UsageError(f"There is no user named '{name}'. Add them under [users] in the settings.")
         self.user = User() if name is None else settings.users[name]
         self._roles = {"*", name, *self.user.groups}
-        self._rule_sets = () if name is None else (settings.access, settings.further_access)
+        self._rule_sets = () if name is None else settings.rule_sets
 
     def to_source(self, source: str) -> Grant | None:
         return self._grant(lambda patterns: _in_force(patterns, source))

@@ -85,18 +85,33 @@ class SearchSettings(Record):
 
 
 class Rules(Record):
-    """Who may see what, according to one file."""
+    """Who may see what, and how it is read and searched, according to one file."""
 
     users: dict[str, User] = Field(default_factory=dict)
     access: tuple[AccessRule, ...] = ()
-
-
-class SettingsFile(Rules):
-    exclude: tuple[str, ...] = ()
     dates: tuple[DateRule, ...] = ()
     tables: tuple[TableRule, ...] = ()
     synonyms: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     search: SearchSettings = SearchSettings()
+
+
+class SharedSettings(Rules):
+    """What an indexer publishes for its replicas. Nothing in it reaches outside the store."""
+
+    further_access: tuple[tuple[AccessRule, ...], ...] = ()
+    """Other files' rules. A caller must pass every set, so these can only restrict."""
+
+    @property
+    def rule_sets(self) -> tuple[tuple[AccessRule, ...], ...]:
+        return self.access, *self.further_access
+
+    def restricted_by(self, other: "SharedSettings") -> Self:
+        added = (rules for rules in dict.fromkeys(other.rule_sets) if rules not in self.rule_sets)
+        return self.model_copy(update={"further_access": (*self.further_access, *added)})
+
+
+class SettingsFile(Rules):
+    exclude: tuple[str, ...] = ()
     sources: tuple[Origin, ...] = ()
     llm: LlmSettings | None = None
     models: ModelSettings = ModelSettings()
@@ -105,11 +120,16 @@ class SettingsFile(Rules):
     requests_per_minute: int = Field(default=1200, ge=1)
 
 
-class Settings(SettingsFile):
+class Settings(SettingsFile, SharedSettings):
     """The folder's file and the trusted file, merged. `access` holds the rules of whichever defines the users."""
 
-    further_access: tuple[AccessRule, ...] = ()
-    """The other file's rules. A caller must pass both sets, so these can only restrict."""
+    def shared(self) -> SharedSettings:
+        """As it reads back from JSON, so that it equals a published copy."""
+        return SharedSettings.model_validate_json(self.model_dump_json(include=set(SharedSettings.model_fields)))
+
+    def under(self, published: SharedSettings) -> "Settings":
+        """A replica's settings: the indexer's hold, and its own access rules restrict further."""
+        return self.model_copy(update=dict(published) | {"users": published.users or self.users}).restricted_by(self)
 
 
 @dataclass(frozen=True)
@@ -165,7 +185,7 @@ def load_settings(folder: Path, config: Path | None = None) -> Settings:
     merged: dict[str, Any] = dict(trusted) | {
         "users": ruling.users,
         "access": ruling.access,
-        "further_access": other.access,
+        "further_access": (other.access,),
         "exclude": own.exclude + trusted.exclude,
         "dates": own.dates + trusted.dates,
         "tables": own.tables + trusted.tables,

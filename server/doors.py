@@ -64,7 +64,7 @@ class Doors:
     def _told(self, caller: Caller, error: GroundwellError) -> GroundwellError:
         """A remote caller hears what is wrong with their request, but nothing of the server's files."""
         service = self.live.service
-        private = (service.folder, service.store.location, *service.settings_files)
+        private = (service.folder, service.store.location, service.store.address, *service.settings_files)
         if not caller.page_url or (isinstance(error, UsageError) and not any(str(p) in str(error) for p in private)):
             return error
         logging.getLogger("groundwell").error("%s", error)

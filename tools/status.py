@@ -74,7 +74,7 @@ def _idle_rules(box: Toolbox) -> Iterator[str]:
     sources, settings = box.visible.permitted, box.settings
     parts = [(name, table) for name, source in sources.items() for table in source.tables]
     kinds = {
-        "access": [rule.match for rule in (*settings.access, *settings.further_access)],
+        "access": [rule.match for rules in settings.rule_sets for rule in rules],
         "dates": [rule.match for rule in settings.dates],
         "tables": [rule.match for rule in settings.tables],
     }

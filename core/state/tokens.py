@@ -2,16 +2,20 @@
 
 import hashlib
 import secrets
+from collections.abc import Callable
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import lru_cache
+from typing import Literal
+
+from pydantic import Field, ValidationError
 
 from ..access import Access
-from ..errors import UsageError
+from ..errors import GroundwellError, UsageError
 from ..records import Record
 from ..settings import Settings
-from .database import opened
+from ..store.store import Store
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS tokens (hash TEXT PRIMARY KEY, id TEXT, name TEXT, owner INTEGER, made TEXT)"
+FILE = "tokens.json"
 ID_LENGTH = 11
 
 
@@ -31,44 +35,50 @@ class TokenList(Record):
     tokens: list[Token]
 
 
+class _Kept(Record):
+    format: Literal[1] = 1
+    by_hash: dict[str, Token] = Field(default_factory=dict)
+
+
 class Tokens:
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / "tokens.sqlite"
+    def __init__(self, store: Store) -> None:
+        self._store = store
 
     def make(self, name: str, settings: Settings) -> str:
         if settings.users:
             Access(settings, name)
-        secret = f"gw_{secrets.token_hex(24)}"
-        made = datetime.now(UTC).isoformat(timespec="seconds")
-        with opened(self._path, _SCHEMA) as database:
-            row = (_hash(secret), secret[:ID_LENGTH], name, not settings.users, made)
-            database.execute("INSERT INTO tokens VALUES (?, ?, ?, ?, ?)", row)
+        secret, made = f"gw_{secrets.token_hex(24)}", datetime.now(UTC).isoformat(timespec="seconds")
+        token = Token(id=secret[:ID_LENGTH], name=name, owner=not settings.users, made=made)
+        self._change(lambda tokens: tokens | {_hash(secret): token})
         return secret
 
     def find(self, secret: str) -> Token | None:
-        return next(iter(self._where("hash = ?", _hash(secret))), None)
+        return _parse(self._store.state(FILE)).get(_hash(secret))
 
     def listed(self) -> TokenList:
-        return TokenList(tokens=self._where("1"))
+        return TokenList(tokens=list(_parse(self._store.state(FILE)).values()))
 
     def revoke(self, which: str) -> int:
         """By a token, its id, or its user's name. Gives how many there were."""
-        with opened(self._path, _SCHEMA) as database:
-            gone = database.execute(
-                "DELETE FROM tokens WHERE ? IN (id, name) OR hash = ?", (which, _hash(which))
-            ).rowcount
+        tokens = _parse(self._store.state(FILE))
+        gone = {key for key, token in tokens.items() if which in (token.id, token.name) or key == _hash(which)}
         if not gone:
             raise UsageError("No token has that id or user. `groundwell token --list` shows them.")
-        return gone
+        self._change(lambda latest: {key: token for key, token in latest.items() if key not in gone})
+        return len(gone)
 
-    def _where(self, condition: str, *values: str) -> list[Token]:
-        if not self._path.exists():
-            return []
-        with opened(self._path, _SCHEMA) as database:
-            rows = database.execute(
-                f"SELECT id, name, owner, made FROM tokens WHERE {condition} ORDER BY rowid", values
-            )
-            return [Token(**row) for row in rows]
+    def _change(self, change: Callable[[dict[str, Token]], dict[str, Token]]) -> None:
+        self._store.change_state(FILE, lambda old: _Kept(by_hash=change(_parse(old))).model_dump_json().encode())
+
+
+@lru_cache(1)
+def _parse(data: bytes) -> dict[str, Token]:
+    try:
+        return _Kept.model_validate_json(data or "{}").by_hash
+    except ValidationError:
+        raise GroundwellError(
+            f"The store's state/{FILE} is damaged, or from a newer groundwell. Upgrade, or delete it."
+        ) from None
 
 
 def _hash(secret: str) -> str:

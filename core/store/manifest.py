@@ -6,6 +6,7 @@ from pydantic import Field
 
 from ..documents import TableShape, Validity
 from ..records import Record
+from ..settings import SharedSettings
 
 FORMAT = 1
 TUNED = "tuned:"
@@ -94,6 +95,17 @@ class Manifest(Record):
     """By the origin's identity."""
     retired: dict[str, float] = Field(default_factory=dict)
     """Parquet files no longer named, and since when. They stay a while for readers of an older manifest."""
+    rules: SharedSettings | None = None
+    """In a bucket, what the indexer's settings say. Replicas may have neither the folder nor its settings."""
+
+    def passage_count(self) -> int:
+        return sum(source.passages for source in self.sources.values())
+
+    def dumped(self) -> bytes:
+        return self.model_dump_json(exclude_none=True).encode()
+
+    def table_files(self) -> set[str]:
+        return {table.file for source in self.sources.values() for table in source.tables}
 
     def space_in_use(self, default: str) -> Space:
         return self.space or Space.of(self.vectors.embedder if self.vectors else default)

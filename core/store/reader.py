@@ -8,7 +8,7 @@ from ..models.library import Models
 from ..models.runtimes import Vectors
 from ..passages import Passage
 from ..text.sentences import Span
-from . import rows
+from . import nearest, rows
 from .manifest import Manifest, Source, Space
 from .store import Store, load_engine
 
@@ -28,6 +28,10 @@ class Reader:
             return rows.among("key", self._names)
         hidden = [source.key for name, source in everything.items() if source.passages and name not in self.sources]
         return f"NOT {rows.among('key', hidden)}" if hidden else None
+
+    @cached_property
+    def _total(self) -> int:
+        return self._manifest.passage_count()
 
     def within(self, names: Iterable[str]) -> "Reader":
         return Reader(self._store, self._manifest, {name: self.sources[name] for name in names if name in self.sources})
@@ -101,6 +105,7 @@ class Reader:
         if not vectors or not self._names:
             return []
         query = self._store.table_at(vectors.table, vectors.version).search(vector).distance_type("dot")
+        query = nearest.tuned(query, self.passage_count, self._total)
         near = self._rows(query.select(list({"uid", "start", "stop", "_distance", column})).limit(limit))
         passages = self._by_uid(near)
         return [(passages[row["uid"]], (row["start"], row["stop"]), row[column]) for row in near]

@@ -4,20 +4,27 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import platformdirs
 from cachetools import LRUCache
+from filelock import FileLock
 
 from ..errors import GroundwellError, UsageError
 from ..passages import Passage
+from ..settings import SharedSettings
 from .manifest import FORMAT, TUNED, Manifest
 
 MANIFEST = "manifest.json"
+OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "memos", "models", "scratch", "state", "writer.lock"}
+Rules = Callable[[Manifest], SharedSettings]
+"""Gives the settings to publish with a manifest."""
 # LanceDB's own defaults are several gigabytes.
 INDEX_CACHE_BYTES = 512 << 20
 METADATA_CACHE_BYTES = 64 << 20
@@ -25,9 +32,8 @@ METADATA_CACHE_BYTES = 64 << 20
 TERM_CHARACTERS_KEPT = 3_000_000
 
 
-def default_location(folder: Path) -> Path:
-    digest = hashlib.sha256(os.fsencode(os.path.normcase(folder))).hexdigest()[:12]
-    readable = re.sub(r"\W+", "-", folder.name)[:40]
+def data_folder(name: str, identity: str) -> Path:
+    digest, readable = hashlib.sha256(os.fsencode(identity)).hexdigest()[:12], re.sub(r"\W+", "-", name)[:40]
     return platformdirs.user_data_path("groundwell") / "stores" / f"{readable}-{digest}"
 
 
@@ -49,17 +55,50 @@ def _stamp(file: BinaryIO) -> tuple[int, ...]:
     return status.st_ino, status.st_mtime_ns, status.st_size
 
 
+def _replace(path: Path, data: bytes) -> tuple[int, ...]:
+    """Whole or not at all. For the holder of a lock."""
+    draft = path.with_name(f"{path.name}.draft")
+    with open(draft, "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+        stamp = _stamp(file)
+    draft.replace(path)
+    return stamp
+
+
 class Store:
+    exclusive = True
+    """Whether the writer's lock is sure to keep every other writer out."""
+
     def __init__(self, location: Path) -> None:
-        self.location = location
+        self.location, self.address = location, str(location)
         self.tables_folder = location / "tables"
         self.models_folder = location / "models"
+        self.state_folder = location / "state"
         self.memos_folder = location / "memos"
         """A file for each origin, named by its identity, in which its connector notes what spares it work next time."""
         self._lock = threading.Lock()
         self._read: tuple[tuple[int, ...], Manifest] = ((), Manifest())
         self._opened: LRUCache[tuple[str, int], Any] = LRUCache(4)
         self._passages: LRUCache[tuple[int, int], Passage] = LRUCache(TERM_CHARACTERS_KEPT, _weight)
+
+    @property
+    def replica(self) -> bool:
+        """Whether this process only reads what another writes."""
+        return False
+
+    @contextmanager
+    def indexing(self, rules: Rules) -> Iterator[None]:
+        """Inside it, this process is no replica. On a disk, any process may write, one commit at a time."""
+        yield
+
+    def confirm(self) -> None:
+        """Makes the store if need be. Raises unless this process may write to it."""
+        location = self.location
+        if location.is_dir() and not (location / MANIFEST).exists() and set(os.listdir(location)) - OWN_FILES:
+            raise UsageError(f"{location} holds other files. Give --store a new or empty folder.")
+        self._make_home()
 
     def manifest(self) -> Manifest:
         """The latest. It is the same object for as long as nothing is committed."""
@@ -73,18 +112,42 @@ class Store:
         except OSError as error:
             raise UsageError(f"The store {self.location} cannot be opened: {error.strerror}.") from None
 
+    def stamped(self, manifest: Manifest) -> Manifest:
+        """As it would be published now."""
+        return manifest
+
     def publish(self, manifest: Manifest) -> None:
         """For the holder of the writer's lock."""
-        draft = self.location / f"{MANIFEST}.draft"
-        with open(draft, "wb") as file:
-            file.write(manifest.model_dump_json(exclude_none=True).encode())
-            file.flush()
-            os.fsync(file.fileno())
-            stamp = _stamp(file)
+        data = manifest.dumped()
         with self._lock:
-            draft.replace(self.location / MANIFEST)
             # A manifest of 50,000 sources takes a second to parse, which the next request is spared.
-            self._read = stamp, manifest
+            self._read = _replace(self.location / MANIFEST, data), manifest
+
+    def keep(self, path: Path) -> None:
+        """Makes a table's file or a model's folder, which was just put under `location`, part of the store."""
+
+    def bring(self, files: Iterable[Path]) -> None:
+        """Makes sure that these tables' files are under `location`."""
+
+    def drop(self, path: Path) -> None:
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)
+
+    def table_files(self) -> list[str]:
+        return os.listdir(self.tables_folder)
+
+    def state(self, name: str) -> bytes:
+        """A small file that any process may change. It is empty until one does."""
+        with self._state_failures():
+            return file.read_bytes() if (file := self.state_folder / name).exists() else b""
+
+    def change_state(self, name: str, change: Callable[[bytes], bytes]) -> None:
+        with self._state_failures():
+            self.confirm()
+            with FileLock(self.state_folder / f"{name}.lock"):
+                _replace(self.state_folder / name, change(self.state(name)))
 
     def model(self, name: str) -> str:
         """A model's name in the manifest, as it can be loaded."""
@@ -94,7 +157,7 @@ class Store:
     def lance(self) -> Any:
         lancedb = load_engine()
         session = lancedb.Session(INDEX_CACHE_BYTES, METADATA_CACHE_BYTES)
-        return lancedb.connect(self.location / "index", session=session)
+        return lancedb.connect(**self._connection(), session=session)
 
     def table_at(self, name: str, version: int) -> Any:
         """A LanceDB table as a manifest named it, whatever has been written since."""
@@ -114,14 +177,32 @@ class Store:
             self._passages.update({(version, uid): passage for uid, passage in fresh.items()})
         return known | fresh
 
+    def _connection(self) -> dict[str, Any]:
+        return {"uri": self.location / "index"}
+
+    def _make_home(self) -> None:
+        # The store holds every source's text, whatever the rules say.
+        self.location.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in ("tables", "memos", "scratch", "state"):
+            (self.location / name).mkdir(exist_ok=True)
+
+    @contextmanager
+    def _state_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise GroundwellError(
+                f"{self.state_folder} cannot be used ({error.strerror}). Check its disk and permissions."
+            ) from error
+
     def _parse(self, data: bytes) -> Manifest:
         try:
             fields = json.loads(data)
             if fields["format"] > FORMAT:
-                raise UsageError(f"The store {self.location} was written by a newer groundwell. Upgrade to open it.")
+                raise UsageError(f"The store {self.address} was written by a newer groundwell. Upgrade to open it.")
             return Manifest.model_validate(fields)
         except (ValueError, KeyError, TypeError):
             raise GroundwellError(
-                f"{self.location / MANIFEST} is not a store's manifest. "
+                f"{self.address}/{MANIFEST} is not a store's manifest. "
                 "Choose another --store or, if this store is damaged, delete it: it is rebuilt from the sources."
             ) from None

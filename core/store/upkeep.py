@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ..text.terms import MAX_TERM
+from . import nearest
 
 # How long a reader may go on with a manifest that has been replaced.
 GRACE = timedelta(minutes=2)
@@ -16,12 +17,16 @@ FRAGMENT_ROWS = 100_000
 
 
 def maintain(table: Any, keyword_columns: Sequence[str], *, filling: bool = False) -> None:
-    """Compacts when that is worth its cost. Unindexed rows are found, but slow every search."""
+    """Compacts when that is worth its cost. Unindexed rows are found, but slow every search.
+
+    While more rows are on their way it waits until the table has grown by a share, which keeps the total cost linear.
+    """
     stats, indexes = table.stats(), table.list_indices()
     unindexed = max((index.num_unindexed_rows for index in indexes), default=stats["num_rows"])
     loose = unindexed > LOOSE_ROWS or stats["num_deleted_rows"] > stats["num_rows"] // 10
     scattered = stats["fragment_stats"]["num_fragments"] > LOOSE_FRAGMENTS + 2 * stats["num_rows"] // FRAGMENT_ROWS
-    if scattered or (not filling and (loose or stats["num_rows"] < LARGE_ROWS)):
+    grown = unindexed > max(LOOSE_ROWS, stats["num_rows"] // 3)
+    if scattered or (grown if filling else loose or stats["num_rows"] < LARGE_ROWS):
         _optimize(table, keyword_columns)
 
 
@@ -55,3 +60,5 @@ def _optimize(table: Any, keyword_columns: Sequence[str]) -> None:
     for column in ("uid", "key", *keyword_columns):
         if column not in indexed:
             table.create_index(column, config=as_given if column in keyword_columns else BTree())
+    if "vector" in table.schema.names:
+        nearest.train(table)

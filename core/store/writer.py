@@ -18,32 +18,29 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..errors import GroundwellError, UsageError
+from ..errors import GroundwellError
 from ..models.runtimes import Vectors
 from ..passages import Passage
 from ..text.sentences import Span
 from . import rows
 from .manifest import MAIN, Manifest, Source, Space, VectorSet, Visit
-from .store import MANIFEST, Store
+from .store import Store
 from .upkeep import GRACE, maintain
 
 _PUBLISHED = "published"
-_OWN_FILES = {MANIFEST, f"{MANIFEST}.draft", "index", "tables", "memos", "models", "scratch", "state", "writer.lock"}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Update:
     """A source, newly read. Its tables' `file` is still a path in the scratch folder."""
 
     name: str
     source: Source
     passages: Sequence[Passage]
+    rows: Sequence[dict[str, Any]]
+    """One for each passage."""
     wanted: Callable[[Source | None], bool]
     """Asked under the lock, with what the store now has of the source."""
-    rows: list[dict[str, Any]] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.rows = [rows.passage_row(passage) for passage in self.passages]
 
 
 @dataclass(frozen=True)
@@ -55,6 +52,8 @@ class Changes:
     marked: Mapping[str, Source] = field(default_factory=dict)
     """With a new `fetched` or `stale`."""
     visits: Mapping[str, Visit | None] = field(default_factory=dict)
+    more: bool = False
+    """Whether another commit is to follow."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ class Writer:
             keyed = [(sources[update.name].key, update) for update in updates if update.passages]
             stale_keys = [source.key for source in stale if source.passages]
             if keyed or stale_keys:
-                fields["passages_version"] = self._replace_passages(before, stale_keys, keyed)
+                fields["passages_version"] = self._replace_passages(before, stale_keys, keyed, changes.more)
                 for role, vectors in (("vectors", before.vectors), ("spare", before.spare)):
                     fields[role] = vectors and self._carry_vectors(vectors, stale_keys, keyed)
             if (after := before.model_copy(update=fields)) != before:
@@ -148,6 +147,12 @@ class Writer:
             if before.spare and role == "spare" and before.spare.table != vectors.table:
                 self._store.lance.drop_table(before.spare.table)
 
+    def commit_rules(self) -> None:
+        """Publishes the indexer's settings for its replicas, if they have changed."""
+        if self._store.stamped(latest := self._store.manifest()).rules != latest.rules:
+            with self._locked() as before:
+                self._publish(before)
+
     def switch(self, space: Space) -> bool:
         """False, with nothing changed, unless the vectors that it needs are complete."""
         with self._locked() as before:
@@ -162,7 +167,7 @@ class Writer:
             self._publish(before.model_copy(update=fields))
             return True
 
-    def _replace_passages(self, before: Manifest, stale: list[int], keyed: list[tuple[int, Update]]) -> int:
+    def _replace_passages(self, before: Manifest, stale: list[int], keyed: list[tuple[int, Update]], more: bool) -> int:
         if before.passages_version is None:
             table = self._create_table(rows.PASSAGES, rows.passage_schema())
         else:
@@ -177,7 +182,7 @@ class Writer:
                     for ordinal, row in enumerate(update.rows)
                 ]
             )
-        maintain(table, rows.KEYWORD_COLUMNS)
+        maintain(table, rows.KEYWORD_COLUMNS, filling=more)
         return int(table.version)
 
     def _carry_vectors(self, vectors: VectorSet, stale: list[int], keyed: list[tuple[int, Update]]) -> VectorSet:
@@ -210,43 +215,34 @@ class Writer:
             with open(table.file, "rb+") as file:
                 os.fsync(file.fileno())
             Path(table.file).replace(self._store.tables_folder / name)
+            self._store.keep(self._store.tables_folder / name)
             tables.append(table.model_copy(update={"file": name}))
         return source.model_copy(update={"key": key, "tables": tuple(tables)})
 
     def _publish(self, manifest: Manifest) -> None:
-        used = {table.file for source in manifest.sources.values() for table in source.tables}
-        now = time.time()
-        unused = {name: manifest.retired.get(name, now) for name in os.listdir(self._store.tables_folder)}
-        unused = {name: since for name, since in unused.items() if name not in used}
+        used, now = manifest.table_files(), time.time()
+        unused = {name: manifest.retired.get(name, now) for name in self._store.table_files() if name not in used}
         kept = {name: since for name, since in unused.items() if now - since < GRACE.total_seconds()}
-        self._store.publish(manifest.model_copy(update={"retired": kept}))
+        self._store.publish(self._store.stamped(manifest).model_copy(update={"retired": kept}))
         for name in unused.keys() - kept.keys():
-            (self._store.tables_folder / name).unlink(missing_ok=True)
+            self._store.drop(self._store.tables_folder / name)
 
     def _create_table(self, name: str, schema: Any) -> Any:
         return self._store.lance.create_table(name, schema=schema, mode="overwrite")
 
     def _writable(self, name: str, published: int) -> Any:
         """The table at its published version, tagged so that no clean-up removes it before the next is published."""
+        self._store.confirm()
         table = self._store.lance.open_table(name)
         (table.tags.update if _PUBLISHED in table.tags.list() else table.tags.create)(_PUBLISHED, published)
         if table.version != published:
             table.restore(published)
         return table
 
-    def _create(self) -> None:
-        location = self._store.location
-        if location.is_dir() and not (location / MANIFEST).exists() and set(os.listdir(location)) - _OWN_FILES:
-            raise UsageError(f"{location} holds other files. Give --store a new or empty folder.")
-        # The store holds every source's text, whatever the rules say.
-        location.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in ("tables", "memos", "scratch"):
-            (location / name).mkdir(exist_ok=True)
-
     @contextmanager
     def _locked(self) -> Iterator[Manifest]:
         with self._failures(OSError, RuntimeError):
-            self._create()
+            self._store.confirm()
             with FileLock(self._store.location / "writer.lock"):
                 yield self._store.manifest()
 
@@ -259,7 +255,7 @@ class Writer:
             system = re.search(r"\(os error (\d+)\)", str(error))
             reason = os.strerror(int(system[1])) if system else str(error).partition("\n")[0][:200]
             raise GroundwellError(
-                f"The store {self._store.location} could not be written ({reason}). "
+                f"The store {self._store.address} could not be written ({reason}). "
                 "It still holds what it held. Check its disk and permissions, then run `groundwell index`."
             ) from error
 

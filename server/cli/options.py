@@ -17,7 +17,7 @@ from .progress import progress_bars
 FAILED, WRONG_USAGE, DECLINED = 1, 2, 3
 
 Folder = Annotated[Path, typer.Option("--dir", "-d", help="The folder to read.")]
-StorePlace = Annotated[str | None, typer.Option("--store", help="Where to keep the index, if not in your data folder.")]
+StorePlace = Annotated[str | None, typer.Option("--store", help="Where the index is: a folder or s3://BUCKET/PREFIX.")]
 Config = Annotated[Path | None, typer.Option("--config", help="A settings file that you trust.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the record that the MCP tool returns.")]
 User = Annotated[str | None, typer.Option("--as", help="See only what this user may see.")]

@@ -1,13 +1,14 @@
 """The commands that keep a store and serve it."""
 
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Annotated
 
 import typer
 
 from ...agent.live import LiveService
 from ...agent.service import Service
+from ...connectors.ray_crew import ray_crew
 from ...core.errors import UsageError
 from ...core.settings import Choices
 from .options import HERE, Config, Folder, Json, Llm, LlmUrl, Reader, StorePlace, User, emit, opened, write
@@ -20,12 +21,15 @@ def index(
     watch: Annotated[bool, typer.Option("--watch", help="Then follow changes, until interrupted.")] = False,
     reembed: Annotated[bool, typer.Option("--reembed", help="Switch to the embedder that the settings name.")] = False,
     rollback: Annotated[bool, typer.Option("--rollback", help="Undo the last switch or tuning.")] = False,
+    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Parse and embed on this Ray cluster.")] = None,
     folder: Folder = HERE, store: StorePlace = None, config: Config = None, as_json: Json = False,
 ) -> None:  # fmt: skip
     """Read the folder, and return when every passage has its vectors."""
     if reembed and rollback:
         raise UsageError("Give --reembed or --rollback, not both.")
-    with opened(folder, store, config) as service:
+    with opened(folder, store, config) as service, service.indexing(), ExitStack() as stack:
+        if ray:
+            service.crew = stack.enter_context(ray_crew(ray))
         result = service.index(None, "reembed" if reembed else "rollback" if rollback else None)
         service.progress("Done", 0, 0)
         emit(result, as_json)
@@ -105,7 +109,7 @@ def connect(
     chosen, service = clients.client_named(client), Service(folder, store, config, choices=Choices(llm, llm_url))
     service.check_user(user)
     given: dict[str, object] = {
-        "--store": store and service.store.location,
+        "--store": store and service.store.address,
         "--config": config and service.settings_files[1],
     }
     given |= {"--as": user, "--llm": llm, "--llm-url": llm_url}

@@ -102,7 +102,8 @@ def serve_http(live: LiveService, host: str, port: int, url: str | None) -> None
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: None)
     address = f"[{host}]" if ":" in host else host
-    print(f"Serving {live.service.folder} at http://{address}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
+    served = live.service.store.address if live.service.store.replica else live.service.folder
+    print(f"Serving {served} at http://{address}:{listener.getsockname()[1]}", file=sys.stderr, flush=True)
     if (not place.private or live.service.settings().users) and not live.service.tokens.listed().tokens:
         print("Callers need a token, and there is none yet. Make one with `groundwell token USER`.", file=sys.stderr)
     uvicorn.Server(config).run([listener])

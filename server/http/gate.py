@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+import anyio.to_thread
 from cachetools import LRUCache
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -14,6 +15,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...agent.service import Service
 from ...core.errors import GroundwellError
+from ...core.settings import Settings
+from ...core.state.tokens import Token
 from ..doors import Caller
 
 MAX_BODY = 1 << 20
@@ -80,8 +83,9 @@ class Gate:
 
         if scope["type"] != "http":
             await self._app(scope, receive, send)
-        else:
-            await (self._foreign(Headers(scope=scope)) or self._unadmitted(scope) or self._app)(scope, receive, marked)
+            return
+        refusal = self._foreign(Headers(scope=scope)) or await self._unadmitted(scope)
+        await (refusal or self._app)(scope, receive, marked)
 
     def _foreign(self, headers: Headers) -> JSONResponse | None:
         host, origin, public = headers.get("host", "").lower(), headers.get("origin"), urlsplit(self._place.url or "")
@@ -101,16 +105,13 @@ class Gate:
             return failure(403, "Pages from other origins may not call this server.")
         return None
 
-    def _unadmitted(self, scope: Scope) -> JSONResponse | None:
+    async def _unadmitted(self, scope: Scope) -> JSONResponse | None:
         """None once the caller is known, and is in the request's state."""
         if scope["path"] in ("/", "/healthz") or scope["path"].startswith("/static/"):
             return None
         headers = Headers(scope=scope)
-        scheme, _, secret = headers.get("authorization", "").partition(" ")
         try:
-            settings = self._service.settings()
-            self._guarded |= bool(settings.users)
-            token = self._service.tokens.find(secret.strip()) if self._guarded and scheme.lower() == "bearer" else None
+            settings, token = await anyio.to_thread.run_sync(self._look_up, headers.get("authorization", ""))
         except GroundwellError as error:
             logging.getLogger("groundwell").error("%s", error)
             return failure(503, "The server cannot read its settings or tokens. Its own output says why.")
@@ -131,6 +132,14 @@ class Gate:
         )
         scope["state"] = {**scope.get("state", {}), "caller": caller}
         return None
+
+    def _look_up(self, authorization: str) -> tuple[Settings, Token | None]:
+        """Off the event loop, since both may lie in a bucket."""
+        if (settings := self._service.settings()).users:
+            self._guarded = True
+        scheme, _, secret = authorization.partition(" ")
+        asked = self._guarded and scheme.lower() == "bearer"
+        return settings, self._service.tokens.find(secret.strip()) if asked else None
 
     def _wait(self, who: str, allowed: int) -> int:
         """Seconds until this caller's minute is over, if they have used it up."""

@@ -15,7 +15,7 @@ def access(user, *rules, further=()):
     def listed(pairs):
         return [{"match": match, "allow": allow, **(more[0] if more else {})} for match, allow, *more in pairs]
 
-    return Access(Settings(users=USERS, access=listed(rules), further_access=listed(further)), user)
+    return Access(Settings(users=USERS, access=listed(rules), further_access=[listed(further)]), user)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,68 @@
+import random
+
+import pytest
+
+from groundwell.core.store import nearest
+
+RULES = """
+users = { sam = {} }
+access = [{ match = "closed/**", allow = [] }]
+"""
+WORDS = [f"w{number}x" for number in range(400)]
+
+
+def notes(folder, start, count):
+    rng = random.Random(start)
+    return {
+        f"{folder}/{start + file}.md": "".join(
+            f"## Part {part}\n\n{' '.join(rng.sample(WORDS, 30))}\n\n" for part in range(50)
+        )
+        for file in range(count)
+    }
+
+
+@pytest.fixture(autouse=True)
+def small_is_large(monkeypatch):
+    monkeypatch.setattr(nearest, "INDEXED_ROWS", 600)
+    monkeypatch.setattr(nearest, "PARTITION_ROWS", 200)
+    monkeypatch.setattr(nearest, "EXACT_PASSAGES", 50)
+
+
+def index_of(assistant):
+    store = assistant._service.store
+    vectors = store.manifest().vectors
+    found = store.table_at(vectors.table, vectors.version).list_indices()
+    return [(each.name, each.num_unindexed_rows) for each in found if each.columns == ["vector"]]
+
+
+def nearest_to(assistant, user, word):
+    box = assistant._service.toolbox(user)
+    return [(passage.id, round(cosine, 4)) for passage, _, cosine in box.reader.by_meaning(box.models, word, 10)]
+
+
+def test_the_index_is_built_when_the_table_is_large_kept_up_and_trained_anew_when_it_doubles(write, assistant_with):
+    assistant, seen = assistant_with(), []
+    for start, count in ((0, 4), (100, 10), (200, 2), (300, 14)):
+        write(notes("open", start, count))
+        assistant.index()
+        seen.append(index_of(assistant))
+    assert seen[0] == []
+    (first, loose), (same, still_loose), (last, _) = (each for (each,) in seen[1:])
+    assert (same, loose, still_loose) == (first, 0, 0)
+    assert last != first
+
+
+@pytest.mark.parametrize("user", [None, "sam"])
+def test_it_finds_what_an_exact_search_finds_and_nothing_hidden_or_deleted(write, assistant_with, monkeypatch, user):
+    folder = write(notes("closed", 0, 20) | notes("open", 100, 3))
+    assistant = assistant_with(RULES)
+    assistant.index()
+    (folder / "open/100.md").unlink()
+    assistant.index()
+    assert index_of(assistant)
+    questions = [" ".join(random.Random(seed).sample(WORDS, 30)) for seed in range(20)]
+    found = [hit for text in questions for hit in nearest_to(assistant, user, text)]
+    monkeypatch.setattr(nearest, "EXACT_PASSAGES", 10**9)
+    exact = [hit for text in questions for hit in nearest_to(assistant, user, text)]
+    assert len(set(found) & set(exact)) >= 0.95 * len(exact) == 190
+    assert not [name for name, _ in found if name.startswith("open/100") or (user and name.startswith("closed"))]
