@@ -21,6 +21,10 @@ from .survey import survey_of
 from .when import looking_back
 
 
+# How much of a conversation the chat doors pass on.
+CHAT_TURNS = 40
+
+
 class AskArguments(ToolArguments):
     question: Wording
     as_of: AsOf = None

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..connectors.chores import Chore, Stopped
 from ..connectors.sources import LOCAL, REMOTE, forget_unlisted, require_rules
 from ..connectors.watching import watch_folders
-from ..core.errors import GroundwellError
+from ..core.errors import GroundwellError, TakenOver
 from ..core.origins import Kind
 from ..core.progress import Progress, silent
 from ..core.settings import Settings
@@ -67,13 +67,15 @@ class LiveService:
         self.service.close()
 
     def follow(self, progress: Progress = silent) -> None:
-        """Keeps the store current until it is interrupted or stopped. Failures are logged, and it goes on."""
+        """Keeps the store current until it is interrupted or stopped. It logs passing failures, and goes on."""
         self._shown = progress
         self.start()
         try:
             # Without a timeout, Windows would not let Ctrl-C through.
             while not self._stop.wait(0.5):
-                pass
+                for chore in self._chores:
+                    if isinstance(chore.failure, TakenOver):
+                        raise chore.failure
         finally:
             self.stop()
 

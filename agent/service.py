@@ -145,8 +145,8 @@ class Service:
     ) -> Toolbox:
         scope = Scope(user, day or date.today())
         view = self._view(scope)
-        if self.store.replica and not (view.manifest.rules and view.manifest.sources):
-            raise UsageError(f"{self.store.address} holds nothing yet. Run `groundwell index` with this --store.")
+        self.store.require_published(view.manifest)
+        self.store.bring(table.file for table in view.visible.tables.values())
         if not view.manifest.sources and not reading:
             raise UsageError(f"{self.folder} holds no files to read. Add some, or name another folder.")
         return Toolbox(
@@ -204,7 +204,6 @@ class Service:
             if old and old.manifest is manifest and old.settings is settings:
                 return old
             visible = resolve(scope, manifest, settings, self.store.tables_folder)
-            self.store.bring(table.file for table in visible.tables.values())
             if old and old.visible.tables == visible.tables and old.settings is settings:
                 catalog, memory = old.catalog, old.memory
             else:

@@ -190,7 +190,7 @@ def fit(examples):
         for name, model in sorted(models.items())
     )
     WEIGHTS.write_text("# Written by benchmarks/fit.py. docs/retrieval.md explains the models.\n\n" + "\n".join(tables))
-    weights.fitted.cache_clear()
+    weights.packaged.cache_clear()
 
 
 if __name__ == "__main__":

@@ -23,8 +23,7 @@ def switch(store: Store, models: Models, space: Space, progress: Progress, crew:
     # A source may change meanwhile, and lack its vectors again.
     while not Writer(store).switch(space):
         fill_vectors(store, models, progress, crew, embedder=space.passages)
-    after = store.manifest()
-    for name in _tuned(before.previous) - _tuned(after.space) - _tuned(after.previous):
+    for name in before.tuned_models() - store.manifest().tuned_models():
         store.drop(store.models_folder / name)
 
 
@@ -47,8 +46,3 @@ def adopt(store: Store, models: Models, folder: Path, *, both_sides: bool, progr
     changes |= {"reader": f"{TUNED}{folder.name}/reader"} if (folder / "reader").is_dir() else {}
     store.keep(folder)
     switch(store, models, now.model_copy(update=changes), progress)
-
-
-def _tuned(space: Space | None) -> set[str]:
-    names = (name for _, name in space or () if name.startswith(TUNED))
-    return {name.removeprefix(TUNED).partition("/")[0] for name in names}

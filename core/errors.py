@@ -13,5 +13,9 @@ class Unreadable(GroundwellError):
     """A source cannot be read. It is skipped, and `status` gives this message as the reason."""
 
 
+class TakenOver(GroundwellError):
+    """Another process is now the store's indexer, so this one must end."""
+
+
 class ModelUnavailable(GroundwellError):
     """A model is not cached and cannot be fetched or loaded."""

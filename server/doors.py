@@ -64,7 +64,9 @@ class Doors:
     def _told(self, caller: Caller, error: GroundwellError) -> GroundwellError:
         """A remote caller hears what is wrong with their request, but nothing of the server's files."""
         service = self.live.service
-        private = (service.folder, service.store.location, service.store.address, *service.settings_files)
+        # A replica's folder is wherever it was started, which is often the root.
+        folders = [] if service.store.replica else [service.folder]
+        private = (*folders, service.store.location, service.store.address, *service.settings_files)
         if not caller.page_url or (isinstance(error, UsageError) and not any(str(p) in str(error) for p in private)):
             return error
         logging.getLogger("groundwell").error("%s", error)

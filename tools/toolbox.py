@@ -89,7 +89,9 @@ class Toolbox:
             notes.append(voice.say("no_vectors", count=lacking))
         if (stored := self.reader.space(self.models).base) != self.models.embedder:
             notes.append(voice.say("other_embedder", stored=stored, named=self.models.embedder))
-        return notes + [voice.say("no_model", fault=fault) for fault in self.models.faults]
+        # A fault may name the server's files.
+        faults = (voice.say("fault_withheld") if self.page_url else fault for fault in self.models.faults)
+        return notes + [voice.say("no_model", fault=fault) for fault in faults]
 
     def age_of(self, source: str, voice: Voice = ENGLISH) -> Iterator[str]:
         """How old a snapshot is, and whether its origin is out of reach."""

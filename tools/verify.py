@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
+from ..core.store.guard import tables_read
 from ..core.errors import UsageError
 from ..core.llm.chat import LlmFailure, Meter
 from ..core.passages import Passage
@@ -77,6 +78,9 @@ def _cited(box: Toolbox, draft: Draft) -> Cited:
     if is_table and not quoted and (not passages or quote.casefold().startswith(("select", "with", "from"))):
         if not quote:
             raise UsageError(f"Not judged: {draft.id} is a table. Give the SQL that shows the claim as `quote`.")
+        read = (box.catalog.views[name] for name in tables_read(quote, box.catalog.views))
+        if not any(draft.id in (view.source, view.name) for view in read):
+            raise UsageError(f"That SQL does not read {draft.id}.")
         return Cited(draft.text, [(box.catalog.run(quote, DEFAULT_ROWS, RESULT_WIDTH), "")])
     if not passages:
         raise UsageError(

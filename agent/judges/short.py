@@ -29,7 +29,7 @@ def short_answer(inquiry: Inquiry, question: str, found: Retrieval, quotes: Sequ
     if any(language_of(text) != "en" for text in (question, *(passage.text for passage in passages))):
         inquiry.remarks.append(inquiry.voice.say("english_only"))
         return []
-    reader = inquiry.box.models.reader(inquiry.box.reader.space(inquiry.box.models).reader)
+    reader = inquiry.box.models.reader(inquiry.box.reader.model(inquiry.box.models, "reader"))
     text = reader.answer(question, tuple(passage.whole for passage in passages))
     inquiry.note("read", f"{len(passages)} passages")
     supports = [Support(quote.candidate.passage.id, quote.text) for quote in quotes]

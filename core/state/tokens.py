@@ -45,6 +45,7 @@ class Tokens:
         self._store = store
 
     def make(self, name: str, settings: Settings) -> str:
+        self._store.require_published(self._store.manifest())
         if settings.users:
             Access(settings, name)
         secret, made = f"gw_{secrets.token_hex(24)}", datetime.now(UTC).isoformat(timespec="seconds")

@@ -63,7 +63,8 @@ class Bucket:
                 reply = self._client.put_object(Bucket=self._name, Key=self._prefix + name, Body=data, **condition)
             except self._client.exceptions.ClientError as error:
                 if error.response["Error"]["Code"] in _OVERTAKEN:
-                    return None
+                    # A write whose reply was lost is tried again, and is then overtaken by itself.
+                    return now if (now := self.get(name)).data == data else None
                 raise
         return Version(reply["ETag"], data)
 

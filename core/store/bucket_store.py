@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import GroundwellError, UsageError
+from ..errors import GroundwellError, TakenOver, UsageError
 from .bucket import Bucket, Version
 from .lease import LEASE, Lease
 from .manifest import TUNED, Manifest
@@ -19,6 +19,7 @@ from .upkeep import GRACE
 # One request reads the manifest several times, and asks the bucket for it once.
 FRESH_SECONDS = 0.25
 CHANGE_ATTEMPTS = 20
+SPARED_SECONDS = 3_600
 
 
 class BucketStore(Store):
@@ -28,8 +29,9 @@ class BucketStore(Store):
         self._bucket = Bucket(address)
         super().__init__(data_folder(self._bucket.address, f"{self._bucket.endpoint} {self._bucket.address}"))
         self.address = self._bucket.address
-        self._asking, self._claiming = threading.Lock(), threading.Lock()
-        self._latest, self._asked = (Version(), Manifest()), -FRESH_SECONDS
+        self._asking, self._claiming, self._copying = threading.Lock(), threading.Lock(), threading.Lock()
+        self._latest = Version(), Manifest()
+        self._asked: float | None = None
         self._states: dict[str, Version] = {}
         self._indexer: tuple[Lease, Rules] | None = None
         self._claims = 0
@@ -43,7 +45,9 @@ class BucketStore(Store):
         with self._claiming:
             if not self._claims:
                 self._require_own()
-                self._indexer, self._asked = (Lease(self._bucket), rules), -FRESH_SECONDS
+                lease = Lease(self._bucket)
+                with self._asking:
+                    self._indexer, self._asked = (lease, rules), None
             self._claims += 1
         try:
             yield
@@ -61,10 +65,11 @@ class BucketStore(Store):
         self._make_home()
 
     def manifest(self) -> Manifest:
+        """The indexer reads it once and then knows its own, so it cannot publish over one that it has not seen."""
         with self._asking:
-            if time.monotonic() - self._asked > FRESH_SECONDS:
+            if self._asked is None or (self.replica and time.monotonic() - self._asked > FRESH_SECONDS):
                 if (version := self._bucket.get(MANIFEST, self._latest[0])) != self._latest[0]:
-                    self._latest = version, self._parse(version.data) if version.tag else Manifest()
+                    self._latest = version, self._followed(self._parse(version.data) if version.tag else Manifest())
                     self._forget_copies(self._latest[1])
                 self._asked = time.monotonic()
             return self._latest[1]
@@ -76,8 +81,8 @@ class BucketStore(Store):
         self.confirm()
         with self._asking:
             if not (version := self._bucket.replace(MANIFEST, self._latest[0], manifest.dumped())):
-                raise GroundwellError(f"Another process has written to {self.address}. Run `groundwell index` again.")
-            self._latest = version, manifest
+                raise TakenOver(f"Another process has written to {self.address}. Run `groundwell index` again.")
+            self._latest = version, self._followed(manifest)
 
     def keep(self, path: Path) -> None:
         for file in filter(Path.is_file, (path, *path.rglob("*"))):
@@ -85,9 +90,7 @@ class BucketStore(Store):
 
     def bring(self, files: Iterable[Path]) -> None:
         for file in files:
-            if not file.exists():
-                self._make_home()
-                self._bucket.download(self._name(file), file)
+            self._copy_once(file, self._bucket.download)
 
     def drop(self, path: Path) -> None:
         for name in list(self._bucket.names(self._name(path))):
@@ -98,18 +101,8 @@ class BucketStore(Store):
         return [name.removeprefix("tables/") for name in self._bucket.names("tables/")]
 
     def model(self, name: str) -> str:
-        folder = Path(super().model(name))
-        if name.startswith(TUNED) and not folder.is_dir():
-            self._make_home()
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                draft, prefix = Path(scratch, "model"), f"{self._name(folder)}/"
-                for each in self._bucket.names(prefix):
-                    if ".." not in Path(each).parts and not Path(each.removeprefix(prefix)).anchor:
-                        self._bucket.download(each, draft / each.removeprefix(prefix))
-                # Another process may have been quicker.
-                with suppress(OSError):
-                    draft.rename(folder)
+        if name.startswith(TUNED):
+            self._copy_once(Path(super().model(name)), self._download_folder)
         return super().model(name)
 
     def state(self, name: str) -> bytes:
@@ -130,6 +123,24 @@ class BucketStore(Store):
     def _name(self, path: Path) -> str:
         return path.relative_to(self.location).as_posix()
 
+    def _copy_once(self, path: Path, download: Callable[[str, Path], None]) -> None:
+        if not path.exists():
+            with self._copying:
+                if not path.exists():
+                    self._make_home()
+                    download(self._name(path), path)
+
+    def _download_folder(self, name: str, folder: Path) -> None:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            draft = Path(scratch, "model").resolve()
+            for each in self._bucket.names(f"{name}/"):
+                if (file := (draft / each.removeprefix(f"{name}/")).resolve()).is_relative_to(draft):
+                    self._bucket.download(each, file)
+            # Another process may have been quicker.
+            with suppress(OSError):
+                draft.rename(folder)
+
     def _require_own(self) -> None:
         if not self._bucket.get(MANIFEST).tag and any(
             name.partition("/")[0] not in {LEASE, *OWN_FILES} for name in self._bucket.names("")
@@ -138,8 +149,8 @@ class BucketStore(Store):
 
     def _forget_copies(self, manifest: Manifest) -> None:
         """A new copy is spared: it may be one that this machine's indexer is about to publish."""
-        named = manifest.table_files() | manifest.retired.keys()
-        with suppress(OSError):
-            for name in set(os.listdir(self.tables_folder)) - named:
-                if time.time() - (self.tables_folder / name).stat().st_ctime > GRACE.total_seconds():
-                    (self.tables_folder / name).unlink()
+        named = manifest.table_files() | manifest.retired.keys() | manifest.tuned_models()
+        for copy in (*self.tables_folder.glob("*"), *self.models_folder.glob("*")):
+            with suppress(OSError):
+                if copy.name not in named and time.time() - copy.stat().st_ctime > SPARED_SECONDS:
+                    super().drop(copy)

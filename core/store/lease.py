@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import suppress
 
-from ..errors import GroundwellError
+from ..errors import GroundwellError, TakenOver
 from .bucket import Bucket, Version
 
 LEASE = "indexer.lease"
@@ -20,7 +20,8 @@ class Lease:
     def __init__(self, bucket: Bucket) -> None:
         """Takes it, or refuses as soon as its holder shows a sign of life."""
         self._bucket, self._lock, self._released = bucket, threading.Lock(), threading.Event()
-        held = bucket.replace(LEASE, self._vacant(), _claim())
+        self._holder = f"process {os.getpid()} on {socket.gethostname()}\n{os.urandom(8).hex()}".encode()
+        held = bucket.replace(LEASE, self._vacant(), self._claim())
         if not held:
             raise self._taken(bucket.get(LEASE))
         if bucket.replace(LEASE, Version(), _FREE):
@@ -33,7 +34,7 @@ class Lease:
 
     def renew(self) -> None:
         """Raises if another process has taken over."""
-        self._write(_claim())
+        self._write(self._claim())
 
     def release(self) -> None:
         with suppress(GroundwellError):
@@ -42,11 +43,17 @@ class Lease:
 
     def _write(self, data: bytes) -> None:
         with self._lock:
-            if self._held.data == _FREE or not (held := self._bucket.replace(LEASE, self._held, data)):
-                raise GroundwellError(
-                    f"Another indexer has taken over {self._bucket.address}, so this one writes no more. Stop it."
-                )
-            self._held = held
+            # A renewal may have landed though it seemed to fail, so the lease is its own for as long as it says so.
+            while self._held.data.startswith(self._holder):
+                if held := self._bucket.replace(LEASE, self._held, data):
+                    self._held = held
+                    return
+                self._held = self._bucket.get(LEASE)
+        raise TakenOver(f"Another indexer has taken over {self._bucket.address}, so this one writes no more.")
+
+    def _claim(self) -> bytes:
+        """Never the same twice, so that each renewal changes the object's tag."""
+        return self._holder + os.urandom(8).hex().encode()
 
     def _keep(self) -> None:
         while not self._released.wait(RENEW_SECONDS):
@@ -71,8 +78,3 @@ class Lease:
         return GroundwellError(
             f"{self._bucket.address} is being indexed already ({holder}). Wait until that ends, or stop it."
         )
-
-
-def _claim() -> bytes:
-    """Never the same twice, so that each renewal changes the object's tag."""
-    return f"process {os.getpid()} on {socket.gethostname()}\n{os.urandom(8).hex()}".encode()

@@ -82,6 +82,8 @@ class Space(Record):
 
 class Manifest(Record):
     format: int = FORMAT
+    id: str = ""
+    """Tells a store from one that was made anew in its place, whose versions and keys start again."""
     passages_version: int | None = None
     vectors: VectorSet | None = None
     spare: VectorSet | None = None
@@ -103,6 +105,11 @@ class Manifest(Record):
 
     def dumped(self) -> bytes:
         return self.model_dump_json(exclude_none=True).encode()
+
+    def tuned_models(self) -> set[str]:
+        """The folders under `models/` that are in use, or kept for a rollback."""
+        names = (name for space in (self.space, self.previous) for _, name in space or () if name.startswith(TUNED))
+        return {name.removeprefix(TUNED).partition("/")[0] for name in names}
 
     def table_files(self) -> set[str]:
         return {table.file for source in self.sources.values() for table in source.tables}

@@ -37,10 +37,11 @@ class Reader:
         return Reader(self._store, self._manifest, {name: self.sources[name] for name in names if name in self.sources})
 
     def space(self, models: Models) -> Space:
-        """With names that can be loaded. Queries are embedded by the store's own model, whatever the settings name."""
-        space = self._manifest.space_in_use(models.embedder)
-        names = dict(space) | {"reader": space.reader or models.settings.reader}
-        return Space(**{role: self._store.model(name) for role, name in names.items()})
+        return self._manifest.space_in_use(models.embedder)
+
+    def model(self, models: Models, role: Literal["queries", "passages", "reader"]) -> str:
+        """As it can be loaded. Queries are embedded by the store's own model, whatever the settings name."""
+        return self._store.model(getattr(self.space(models), role) or models.settings.reader)
 
     def lacking_vectors(self) -> list[str]:
         vectors = self._manifest.vectors
@@ -61,7 +62,7 @@ class Reader:
 
     def by_meaning(self, models: Models, text: str, limit: int) -> list[tuple[Passage, Span, float]]:
         """Nothing, while there are no vectors or no model."""
-        vectors = models.embed_words([text], self.space(models).queries) if self._manifest.vectors else None
+        vectors = models.embed_words([text], self.model(models, "queries")) if self._manifest.vectors else None
         return [] if vectors is None else self.by_vector(vectors[0], limit)
 
     def by_vector(self, vector: Vectors, limit: int) -> list[tuple[Passage, Span, float]]:

@@ -78,7 +78,8 @@ class Store:
         self.state_folder = location / "state"
         self.memos_folder = location / "memos"
         """A file for each origin, named by its identity, in which its connector notes what spares it work next time."""
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._id = ""
         self._read: tuple[tuple[int, ...], Manifest] = ((), Manifest())
         self._opened: LRUCache[tuple[str, int], Any] = LRUCache(4)
         self._passages: LRUCache[tuple[int, int], Passage] = LRUCache(TERM_CHARACTERS_KEPT, _weight)
@@ -105,12 +106,17 @@ class Store:
         try:
             with self._lock, open(self.location / MANIFEST, "rb") as file:
                 if (stamp := _stamp(file)) != self._read[0]:
-                    self._read = stamp, self._parse(file.read())
+                    self._read = stamp, self._followed(self._parse(file.read()))
                 return self._read[1]
         except FileNotFoundError:
-            return Manifest()
+            return self._followed(Manifest())
         except OSError as error:
             raise UsageError(f"The store {self.location} cannot be opened: {error.strerror}.") from None
+
+    def require_published(self, manifest: Manifest) -> None:
+        """A replica knows no rules until its indexer has published them."""
+        if self.replica and not (manifest.rules and manifest.sources):
+            raise UsageError(f"{self.address} holds nothing yet. Run `groundwell index` with this --store.")
 
     def stamped(self, manifest: Manifest) -> Manifest:
         """As it would be published now."""
@@ -121,7 +127,7 @@ class Store:
         data = manifest.dumped()
         with self._lock:
             # A manifest of 50,000 sources takes a second to parse, which the next request is spared.
-            self._read = _replace(self.location / MANIFEST, data), manifest
+            self._read = _replace(self.location / MANIFEST, data), self._followed(manifest)
 
     def keep(self, path: Path) -> None:
         """Makes a table's file or a model's folder, which was just put under `location`, part of the store."""
@@ -176,6 +182,16 @@ class Store:
         with self._lock:
             self._passages.update({(version, uid): passage for uid, passage in fresh.items()})
         return known | fresh
+
+    def _followed(self, manifest: Manifest) -> Manifest:
+        """Forgets all that was read of another store in the same place."""
+        with self._lock:
+            if self._id and manifest.id != self._id:
+                self._opened.clear()
+                self._passages.clear()
+                vars(self).pop("lance", None)
+            self._id = manifest.id
+        return manifest
 
     def _connection(self) -> dict[str, Any]:
         return {"uri": self.location / "index"}

@@ -16,7 +16,7 @@ LOOSE_FRAGMENTS = 16
 FRAGMENT_ROWS = 100_000
 
 
-def maintain(table: Any, keyword_columns: Sequence[str], *, filling: bool = False) -> None:
+def maintain(table: Any, keyword_columns: Sequence[str], *, filling: bool, exclusive: bool) -> None:
     """Compacts when that is worth its cost. Unindexed rows are found, but slow every search.
 
     While more rows are on their way it waits until the table has grown by a share, which keeps the total cost linear.
@@ -27,7 +27,7 @@ def maintain(table: Any, keyword_columns: Sequence[str], *, filling: bool = Fals
     scattered = stats["fragment_stats"]["num_fragments"] > LOOSE_FRAGMENTS + 2 * stats["num_rows"] // FRAGMENT_ROWS
     grown = unindexed > max(LOOSE_ROWS, stats["num_rows"] // 3)
     if scattered or (grown if filling else loose or stats["num_rows"] < LARGE_ROWS):
-        _optimize(table, keyword_columns)
+        _optimize(table, keyword_columns, exclusive)
 
 
 def _age_still_read(table: Any) -> timedelta:
@@ -37,7 +37,7 @@ def _age_still_read(table: Any) -> timedelta:
     return min((age for age in ages if age > GRACE), default=GRACE) + GRACE / 2
 
 
-def _optimize(table: Any, keyword_columns: Sequence[str]) -> None:
+def _optimize(table: Any, keyword_columns: Sequence[str], exclusive: bool) -> None:
     """Compact, bring the indexes up to date, and drop old versions."""
     from lancedb.index import FTS, BTree
 
@@ -50,10 +50,10 @@ def _optimize(table: Any, keyword_columns: Sequence[str]) -> None:
         ascii_folding=False,
         max_token_length=4 * MAX_TERM,
     )
-    # Under the writer's lock, a file that no version names was left by a commit that was cut short.
+    # With no other writer, a file that no version names was left by a commit that was cut short.
     table.optimize(
         cleanup_older_than=_age_still_read(table),
-        delete_unverified=True,
+        delete_unverified=exclusive,
         compaction_options={"target_rows_per_fragment": FRAGMENT_ROWS},
     )
     indexed = {column for index in table.list_indices() for column in index.columns}

@@ -28,6 +28,7 @@ from .store import Store
 from .upkeep import GRACE, maintain
 
 _PUBLISHED = "published"
+_TABLE_FILE = re.compile(r"[0-9a-f]{24}\.parquet")
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ class Writer:
                 table.add(new)
             done = {now[name].key for name, was in finished.items() if name in now and now[name].revision == was}
             pending = vectors.pending - done
-            maintain(table, (), filling=bool(pending))
+            maintain(table, (), filling=bool(pending), exclusive=self._store.exclusive)
             vectors = vectors.model_copy(update={"version": table.version, "pending": pending})
             self._publish(before.model_copy(update={role: vectors}))
             if before.spare and role == "spare" and before.spare.table != vectors.table:
@@ -165,6 +166,8 @@ class Writer:
                 else:
                     fields |= {"vectors": before.spare, "spare": before.vectors}
             self._publish(before.model_copy(update=fields))
+            if before.spare and "vectors" in fields and not fields["vectors"]:
+                self._store.lance.drop_table(before.spare.table)
             return True
 
     def _replace_passages(self, before: Manifest, stale: list[int], keyed: list[tuple[int, Update]], more: bool) -> int:
@@ -182,7 +185,7 @@ class Writer:
                     for ordinal, row in enumerate(update.rows)
                 ]
             )
-        maintain(table, rows.KEYWORD_COLUMNS, filling=more)
+        maintain(table, rows.KEYWORD_COLUMNS, filling=more, exclusive=self._store.exclusive)
         return int(table.version)
 
     def _carry_vectors(self, vectors: VectorSet, stale: list[int], keyed: list[tuple[int, Update]]) -> VectorSet:
@@ -204,7 +207,7 @@ class Writer:
             table.add(carried)
         lacking = {key for key, update in keyed if any(passage.digest not in known for passage in update.passages)}
         pending = (vectors.pending - set(stale)) | lacking
-        maintain(table, (), filling=bool(pending))
+        maintain(table, (), filling=bool(pending), exclusive=self._store.exclusive)
         return vectors.model_copy(update={"version": table.version, "pending": pending})
 
     def _adopt(self, source: Source, key: int) -> Source:
@@ -221,9 +224,11 @@ class Writer:
 
     def _publish(self, manifest: Manifest) -> None:
         used, now = manifest.table_files(), time.time()
-        unused = {name: manifest.retired.get(name, now) for name in self._store.table_files() if name not in used}
+        own = filter(_TABLE_FILE.fullmatch, self._store.table_files())
+        unused = {name: manifest.retired.get(name, now) for name in own if name not in used}
         kept = {name: since for name, since in unused.items() if now - since < GRACE.total_seconds()}
-        self._store.publish(self._store.stamped(manifest).model_copy(update={"retired": kept}))
+        fields = {"retired": kept, "id": manifest.id or os.urandom(8).hex()}
+        self._store.publish(self._store.stamped(manifest).model_copy(update=fields))
         for name in unused.keys() - kept.keys():
             self._store.drop(self._store.tables_folder / name)
 

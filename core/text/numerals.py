@@ -26,7 +26,7 @@ def _pattern() -> re.Pattern[str]:
     scales = "|".join(word for word, value in values("english_numbers").items() if value >= 100)
     return re.compile(
         rf"(?P<digits>\d+(?:,\d{{3}})*(?!\d)(?:\.\d+)?)"
-        rf"(?: ?(?P<scale>(?:{scales})\b|[十百千]?[万亿]|[百千](?![克米瓦分])))?"
+        rf"(?: ?(?P<scale>(?:{scales})\b|[十百千]?(?:万亿|[万亿])|[百千](?![克米瓦分])))?"
         rf"|\b(?P<english>(?:{english})(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and )(?:{english}))*)\b"
         rf"|(?P<part>百分之)?(?P<chinese>[{''.join(values('chinese_numbers'))}]+(?:点[零一二三四五六七八九]+(?![十分刻]))?)"
     )
@@ -65,7 +65,10 @@ def spelled(text: str) -> Decimal:
         parts.append(parts[-2] // 10)
     total = group = units = 0
     for part in parts:
-        if part >= (1000 if whole.isascii() else 10_000):
+        if 0 < total < part and not whole.isascii() and part >= 10_000:
+            # In 三万亿 the larger unit multiplies all that comes before it.
+            total, group, units = (total + group + units) * part, 0, 0
+        elif part >= (1000 if whole.isascii() else 10_000):
             total, group, units = total + ((group + units) or 1) * part, 0, 0
         elif part >= (100 if whole.isascii() else 10):
             group, units = group + (units or 1) * part, 0

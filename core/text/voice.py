@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from ..packaged import packaged
 from .normal import Language, language_of, simplified, traditional
 
 
-@cache
-def _replies() -> dict[str, dict[str, str]]:
-    return tomllib.loads((files(__package__) / "replies.toml").read_text(encoding="utf-8"))
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class Voice:
         return cls(language_of(question), simplified(question) != question)
 
     def say(self, key: str, **values: object) -> str:
-        template = _replies()[key][self.language]
+        template: str = packaged(__package__, "replies")[key][self.language]
         return (traditional(template) if self.traditional else template).format(**values)
 
     def listed(self, items: Iterable[str]) -> str:

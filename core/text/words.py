@@ -3,31 +3,29 @@
 import tomllib
 from functools import cache
 from importlib.resources import files
-from typing import Any
+
+from ..packaged import packaged
 
 
-@cache
-def _lists(file: str = "words.toml") -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / file).read_text(encoding="utf-8"))
 
 
 @cache
 def words(name: str) -> frozenset[str]:
-    return frozenset(_lists()[name].split())
+    return frozenset(packaged(__package__, "words")[name].split())
 
 
 @cache
 def alternatives(name: str) -> str:
     """A list of patterns as one."""
-    return "(?:" + "|".join(_lists()[name]) + ")"
+    return "(?:" + "|".join(packaged(__package__, "words")[name]) + ")"
 
 
 def table(name: str) -> dict[str, list[str]]:
     """A table of meanings, each with the ways to say it."""
-    return dict(_lists()[name])
+    return dict(packaged(__package__, "words")[name])
 
 
 @cache
 def values(name: str) -> dict[str, int]:
     """A table of words, each with the number that it stands for."""
-    return dict(_lists("numbers.toml")[name])
+    return dict(packaged(__package__, "numbers")[name])

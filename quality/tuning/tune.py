@@ -5,6 +5,7 @@ import random
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Literal, TypeVar
 
 from ...agent.service import Service
@@ -114,11 +115,10 @@ def _trainer(box: Toolbox, kind: Kind) -> Any:
 
     transformers.logging.disable_progress_bar()
     logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
-    space = box.reader.space(box.models)
+    model_for = partial(box.reader.model, box.models)
     if kind == "joint":
-        return Joint(box, load("embedder", space.queries), FidReader(space.reader))
+        return Joint(box, load("embedder", model_for("queries")), FidReader(model_for("reader")))
     if kind == "both sides":
-        return Contrastive(box, model := load("embedder", space.passages), model)
-    return Contrastive(
-        box, load("embedder", space.queries), load("embedder", space.passages).requires_grad_(False).eval()
-    )
+        return Contrastive(box, model := load("embedder", model_for("passages")), model)
+    frozen = load("embedder", model_for("passages")).requires_grad_(False).eval()
+    return Contrastive(box, load("embedder", model_for("queries")), frozen)

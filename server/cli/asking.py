@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...agent.ask import ASK, TOOLS
+from ...agent.ask import ASK, CHAT_TURNS, TOOLS
 from ...core.errors import GroundwellError, UsageError
 from ...core.records import Answer
 from ...core.settings import Choices
@@ -65,7 +65,7 @@ def chat(
                 continue
             try:
                 answer = service.call(
-                    ASK, {"question": question, "as_of": as_of, "history": history[-40:]}, user, "cli"
+                    ASK, {"question": question, "as_of": as_of, "history": history[-CHAT_TURNS:]}, user, "cli"
                 )
             except GroundwellError as error:
                 display.complain(error)

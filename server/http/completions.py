@@ -11,7 +11,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import BaseModel, Field
 
-from ...agent.ask import ASK
+from ...agent.ask import ASK, CHAT_TURNS
 from ...core.errors import GroundwellError, UsageError
 from ...core.records import Answer, Step
 from ...tools.toolbox import AsOf
@@ -77,7 +77,7 @@ def _arguments(body: Completion) -> dict[str, Any]:
     turns = [each for each in body.messages if each.role in ("user", "assistant")]
     if not turns or turns[-1].role != "user":
         raise UsageError("The last message must be the user's question.")
-    history = [{"role": each.role, "content": each.text.partition(RULE)[0]} for each in turns[-41:-1]]
+    history = [{"role": each.role, "content": each.text.partition(RULE)[0]} for each in turns[:-1][-CHAT_TURNS:]]
     return {"question": turns[-1].text, "history": history, "as_of": body.as_of}
 
 

@@ -97,10 +97,10 @@ def test_joint_training_moves_both_models_and_lowers_the_loss(opened, tiny, monk
             assert any(each.grad is not None and each.grad.any() for each in model.parameters())
         result = tune(service, CASES, "joint", 600)
         assert (result.adopted, result.losses[1] < result.losses[0]) == (True, True)
-        space = service.toolbox(None).reader.space(service.models)
+        reader = service.toolbox(None).reader
         for load, old, new in (
-            (SentenceTransformer, "a", space.queries),
-            (lambda name: FidReader(name).model, "t5", space.reader),
+            (SentenceTransformer, "a", reader.model(service.models, "queries")),
+            (lambda name: FidReader(name).model, "t5", reader.model(service.models, "reader")),
         ):
             weights = zip(load(str(tiny / old)).parameters(), load(new).parameters(), strict=True)
             assert not all(torch.equal(*pair) for pair in weights)

@@ -19,7 +19,8 @@ HOLD = "which can take up to 10 working days"
         ("There are 120 orders.", "data/orders.csv", "SELECT count(*) FROM orders", True, "query's result"),
         ("There are 121 orders.", "data/orders.csv", "SELECT count(*) FROM orders", False, "121"),
         ("There are 999 orders.", "data/orders.csv", "SELECT 999 FROM orders LIMIT 1", False, "999"),
-        ("There are 999 orders.", "data/orders.csv", "SELECT 999", False, "no query that reads"),
+        ("There are 999 orders.", "data/orders.csv", "SELECT 999", False, "does not read"),
+        ("There are 120 refunds.", "data/refunds.csv", "SELECT count(*) FROM orders", False, "does not read"),
         ("There are 120 orders.", "data/orders.csv", None, False, "Give the SQL"),
     ],
 )

@@ -6,15 +6,14 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
+from ...core.packaged import packaged
+
 Features = Mapping[str, float]
 
 
-@cache
-def fitted() -> dict[str, dict[str, float]]:
-    return tomllib.loads((files(__package__) / "weights.toml").read_text(encoding="utf-8"))
 
 
 def probability(model: str, features: Features) -> float:
-    weights = fitted()[model]
+    weights = packaged(__package__, "weights")[model]
     logit = weights["bias"] + sum(weights.get(name, 0) * value for name, value in features.items())
     return 1 / (1 + math.exp(-max(logit, -60)))

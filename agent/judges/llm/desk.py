@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from ....core.errors import UsageError
+from ....core.packaged import packaged
 from ....core.passages import Passage
 from ....core.records import QueryResult
 from ....core.text.normal import width
@@ -22,9 +23,8 @@ PASSAGES_SHOWN, SURE, STRONG_SHARE = 5, 2, 0.1
 MAX_SEARCHED = 15
 
 
-@cache
 def say(key: str) -> str:
-    return str(tomllib.loads((files(__package__) / "prompts.toml").read_text(encoding="utf-8"))[key])
+    return str(packaged(__package__, "prompts")[key])
 
 
 class Desk:
