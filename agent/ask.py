@@ -20,7 +20,6 @@ from .inquiry import Inquiry
 from .survey import survey_of
 from .when import looking_back
 
-
 # How much of a conversation the chat doors pass on.
 CHAT_TURNS = 40
 
@@ -33,10 +32,12 @@ class AskArguments(ToolArguments):
 
 
 def ask(box: Toolbox, arguments: AskArguments) -> Answer:
+    from .judges.followup import completed
     from .judges.local import LocalJudge
     from .loop import run_loop
 
-    box, period = (not arguments.as_of and looking_back(box, arguments.question)) or (box, None)
+    whole = completed(box, arguments.question, arguments.history)
+    box, period = (not arguments.as_of and looking_back(box, whole)) or (box, None)
     inquiry = Inquiry(box, arguments.question, arguments.history, period)
     if box.chat:
         try:

@@ -28,7 +28,7 @@ TOPIC_BREAK_QUANTILE = 0.2
 # A longer heading is a sentence, not a name that anything would mention.
 MAX_NAME_WIDTH = 100
 
-_CONSTANT = re.compile(r"^(?:(?:export|const|#define) )*([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b", re.M)
+CONSTANT = re.compile(r"^(?:(?:export|const|#define) )*([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b.*", re.M)
 
 Cutter = Callable[[str], list[Span]]
 
@@ -134,7 +134,7 @@ def _passages(source: str, groups: Iterator[_Group], cut: Cutter) -> list[Passag
         links = tuple(dict.fromkeys(target for target in targets if target))
         for start, end in cut(text):
             names = [file_words(source), *group.headings, None if start else opening_name(text)]
-            names += _CONSTANT.findall(text[start:end]) if first.kind == "code" else []
+            names += CONSTANT.findall(text[start:end]) if first.kind == "code" else []
             about = tuple(dict.fromkeys(name for name in names if name and width(name) <= MAX_NAME_WIDTH))
             line = first.line and first.line + text.count("\n", 0, start)
             place = (group.headings, first.header, first.page, line)

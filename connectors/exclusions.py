@@ -30,7 +30,9 @@ _PROJECT_FILES = {
     *("go.mod", "package.json", "composer.json", "Gemfile", "Cargo.toml", "pyproject.toml", "setup.py", "__init__.py"),
     *("CMakeLists.txt", "pom.xml", "build.gradle", "Podfile", "WORKSPACE", "MODULE.bazel"),
 }
-_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr])+[A-Za-z0-9+/]{60}")
+_PRIVATE_KEY = re.compile(
+    rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:\s|\\[nr])++[\w-]++: [^\n\\]*+)*+(?:\s|\\[nr])+[A-Za-z0-9+/]{60}"
+)
 _ENDING = "\0"
 # Keys, and the settings that embed them, are small.
 MAX_KEY_FILE_BYTES = 32 << 10
@@ -73,6 +75,10 @@ class Surroundings:
 
 def is_settings(own_name: str) -> bool:
     return own_name.casefold() == FILE_NAME
+
+
+def is_secret(own_name: str) -> bool:
+    return any(fnmatch.fnmatchcase(own_name.casefold(), glob) for glob in _DEFAULTS["secrets"].split())
 
 
 def holds_private_key(path: Path, size: int) -> bool:

@@ -44,15 +44,15 @@ SECONDS_PER_MB = 10.0
 # A scan packs some twenty pages into a megabyte, and OCR takes seconds over each.
 OCR_BASE_SECONDS = 120.0
 OCR_SECONDS_PER_MB = 300.0
-_SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp")
-# Small plain text is read by Python code alone, in less time than a worker takes to start.
+_SCANS = (".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".eml", ".mbox", ".mbx")
+# Small plain text is read in less time than a worker takes to start.
 MAX_PLAIN_BYTES = 256 << 10
 _PLAIN = {".md", ".markdown", ".mdx", ".txt", ".rst", ".log", ".csv", ".tsv", ".py", ".js", ".ts", ".toml"}
 _DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS}
 
 
 def meets_ocr(name: str) -> bool:
-    """Whether a file of this name would be read by OCR if it is a scan."""
+    """Whether a file of this name would be read by OCR if it is a scan, or has one attached."""
     return name.lower().endswith(_SCANS) and ocr.installed()
 
 

@@ -17,7 +17,7 @@ from .parsing import damaged, is_disk_fault, meets_ocr
 from .stated_dates import stated_validity
 
 # Raise it when the same file would give other passages or tables; every source is then read again.
-READING_VERSION = 2
+READING_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Recipe:
     chunking: str
     options: tuple[tuple[str, str], ...]
     dated_by_settings: bool
+    parts: tuple[tuple[str, str, str], ...]
 
     @classmethod
     def of(cls, name: str, settings: Settings) -> "Recipe":
@@ -35,13 +36,17 @@ class Recipe:
             for rule in settings.tables
             if matches(rule.match, name) or matches(rule.match.rpartition("#")[0], name)
         ]
-        options = {key: value for rule in rules for key in ("date_order", "decimal") if (value := getattr(rule, key))}
+        given = [
+            (r.match, key, value) for r in rules for key in ("date_order", "decimal") if (value := getattr(r, key))
+        ]
+        options = {key: value for _, key, value in given}
+        parts = tuple((match.rpartition("#")[2], key, value) for match, key, value in given if not matches(match, name))
         dated = any(matches(rule.match, name) for rule in settings.dates)
-        return cls(settings.search.chunking, tuple(sorted(options.items())), dated)
+        return cls(settings.search.chunking, tuple(sorted(options.items())), dated, parts)
 
     def revision(self, entry: Entry) -> str:
         # Installing OCR has the scans read again.
-        how = (self.chunking, self.options, self.dated_by_settings, meets_ocr(entry.name))
+        how = (self.chunking, self.options, self.parts, self.dated_by_settings, meets_ocr(entry.name))
         return digest(how, entry.revision, entry.url)
 
 
@@ -52,7 +57,7 @@ def digest(*facts: object) -> str:
 def read_entry(entry: Entry, recipe: Recipe, scratch: Path, models: Models) -> tuple[Source, list[Passage]]:
     """A source that cannot be read becomes one that is skipped, with the reason. A passing failure is raised."""
     blank = Source(key=0, revision=recipe.revision(entry), url=entry.url)
-    options = ReadOptions(scratch, **dict(recipe.options))  # type: ignore[arg-type]
+    options = ReadOptions(scratch, parts=recipe.parts, **dict(recipe.options))  # type: ignore[arg-type]
     try:
         document = entry.read(options)
         passages = _chunk(entry.name, document, recipe, models)

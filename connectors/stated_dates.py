@@ -9,7 +9,7 @@ from ..core.documents import Block, ReadOptions, Validity
 from ..core.errors import Unreadable
 from ..core.text.normal import fold
 from ..core.text.words import alternatives
-from .tables.dates import read_date
+from .tables.dates import days_meant
 
 # A date further in belongs to something that the document discusses.
 OPENING_LENGTH = 700
@@ -38,14 +38,12 @@ def _date_after(label: str, text: str, options: ReadOptions) -> tuple[date | Non
     for match in re.finditer(label + _BETWEEN + r"(?=[^\n]{0,22}\d)", text, re.M):
         rest = text[match.end() :]
         for length in range(min(len(rest), _LONGEST_DATE), 5, -1):
-            if rest[length : length + 1].isdigit() or not (moment := read_date(rest[:length])):
+            if rest[length : length + 1].isdigit() or not (days := days_meant(rest[:length], options.date_order)):
                 continue
-            readings = {"dmy": moment.dmy, "mdy": moment.mdy}
-            days = {day.date() for order, day in readings.items() if day and options.date_order in (None, order)}
-            if len(days) != 1:
+            if len(days) > 1:
                 raise Unreadable(
                     f"Its date of validity, {rest[:length].strip()}, could be day first or month first. "
                     "Write it as YYYY-MM-DD, or give it under [[dates]] in the settings."
                 )
-            return days.pop(), rest[length:]
+            return days[0], rest[length:]
     return None, ""

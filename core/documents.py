@@ -1,10 +1,11 @@
 """What a reader makes of a source: blocks of prose, and typed tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from .patterns import matches
 from .records import Record
 
 
@@ -91,3 +92,9 @@ class ReadOptions:
     """A folder for Parquet files, shared between sources and removed by the caller."""
     date_order: Literal["dmy", "mdy"] | None = None
     decimal: Literal[".", ","] | None = None
+    parts: tuple[tuple[str, str, str], ...] = ()
+    """What the settings say of single sheets: a pattern, an option's name and its value."""
+
+    def of_sheet(self, name: str) -> "ReadOptions":
+        own: dict[str, Any] = {key: value for pattern, key, value in self.parts if matches(pattern, name)}
+        return replace(self, **own)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..core.errors import UsageError
 from ..core.passages import Passage
 from ..core.records import Record
-from ..core.text.names import name_key, units
+from ..core.text.names import name_key, spaced
 from ..core.text.normal import one_line
 from ..core.text.terms import query_terms
 from .search.windows import sentences_of
@@ -104,7 +104,7 @@ def _around(box: Toolbox, name: str) -> ExploreResult:
 
 
 def _says(text: str, name: str) -> bool:
-    return f" {' '.join(units(name))} " in f" {' '.join(units(text))} "
+    return spaced(name) in spaced(text)
 
 
 def _one_each(passages: Sequence[Passage]) -> list[Passage]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
-from ..core.store.guard import tables_read
 from ..core.errors import UsageError
 from ..core.llm.chat import LlmFailure, Meter
 from ..core.passages import Passage
 from ..core.records import Record
+from ..core.store.guard import tables_read
 from ..core.text.normal import language_of
 from ..core.text.terms import query_terms
 from .checking import Cited, fault_in_writing, review

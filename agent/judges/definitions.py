@@ -2,6 +2,7 @@
 
 import re
 
+from ...connectors.chunking import CONSTANT
 from ...connectors.formats import is_code
 from ...core.passages import Passage
 from ...core.text.sentences import Span
@@ -13,7 +14,6 @@ CONTENDERS = 3
 LINES_QUOTED = 20
 # The shares of the question that a definition's name, and all of it, must hold.
 NAME_SHARE, BODY_SHARE = 0.5, 0.75
-_CONSTANT = re.compile(r"^(?:(?:export|const|#define) )*([A-Z][A-Z0-9]*_[A-Z0-9_]+)\b.*", re.M)
 
 
 def definition_asked(found: Retrieval) -> tuple[Passage, Span] | None:
@@ -27,7 +27,7 @@ def definition_asked(found: Retrieval) -> tuple[Passage, Span] | None:
     for passage in (each for each in best if is_code(each.source)):
         head = len("\n".join(passage.text.split("\n")[:LINES_QUOTED]))
         named = [(passage.headings[-1], (0, head), passage.terms)] if passage.headings else []
-        named += [(each[1], each.span(), frozenset(terms(each[0]))) for each in _CONSTANT.finditer(passage.text)]
+        named += [(each[1], each.span(), frozenset(terms(each[0]))) for each in CONSTANT.finditer(passage.text)]
         for name, span, held in named:
             name_share, body_share = (query.coverage(each, asked) / whole for each in (terms(name), held))
             if name_share >= NAME_SHARE and body_share >= BODY_SHARE:

@@ -11,6 +11,7 @@ from ...core.text.normal import fold, has_chinese, plain
 from ...core.text.terms import TOKEN, content_words, segment
 from ...core.text.words import alternatives, values, words
 from ...tools.toolbox import Toolbox
+from .smalltalk import kind_of_talk
 
 Likeness = Callable[[str, Sequence[str]], list[float]]
 """How nearly each of some phrases is a counterpart of a subject."""
@@ -23,11 +24,11 @@ SUBSTITUTE_LIKENESS = 0.5
 
 
 def completed(box: Toolbox, question: str, history: Sequence[Turn]) -> str:
-    asked, answer, alike = "", "", partial(_likeness, box)
+    asked, answer, aside, alike = "", "", False, partial(_likeness, box)
     for turn in history[-TURNS_READ:]:
-        if turn.role == "user":
+        if turn.role == "user" and not (aside := bool(kind_of_talk(turn.content))):
             asked, answer = _complete(turn.content, asked, answer, alike), ""
-        elif turn.role == "assistant":
+        elif turn.role == "assistant" and not aside:
             answer = turn.content
     return _complete(question, asked, answer, alike)
 
@@ -119,6 +120,8 @@ def _with_antecedent(question: str, before: str, answer: str) -> str | None:
     text = plain(question)
     place = next((span for span in _spans(text) if text[slice(*span)].lower() in words("pronouns")), None)
     if not place or text[slice(*place)] == "IT" or _names(text[: place[0]]):
+        return None
+    if re.match(alternatives("dummy_subjects"), text[place[0] :], re.I):
         return None
     person = text[slice(*place)].lower() not in words("impersonal")
     asked = _names(plain(before))

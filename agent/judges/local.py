@@ -150,7 +150,8 @@ class LocalJudge:
             for state in records.states(self._box.catalog, selection, rows)
         ]
         likeliest = sorted(found, key=lambda state: -state.prior)[:STATES_FOLLOWED]
-        self._states = {Search(rules.query_for(state, self._question)): state for state in likeliest}
+        for state in likeliest:
+            self._states.setdefault(Search(rules.query_for(state, self._question)), state)
         if not self._states:
             return self._to_documents("the record has no state to follow")
         self._grade = self._grade_rules

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...core.records import QueryResult
 from ...core.store.views import TableView, literal, quoted
-from ...core.text.names import CODE, units
+from ...core.text.names import CODE, spaced
 from ...core.text.normal import fold, has_chinese
 from ...core.text.terms import terms
 from ...core.text.words import words
@@ -61,7 +61,7 @@ def selections(catalog: Catalog, question: str) -> list[Selection]:
 
 
 def _named_in(catalog: Catalog, view: TableView, question: str) -> Selection | None:
-    asked, said = fold(question), f" {' '.join(units(question))} "
+    asked, said = fold(question), spaced(question)
     codes = CODE.findall(asked)
     conditions, named, identified = [], [], False
     for column in (column.name for column in view.columns if column.type == "VARCHAR"):
@@ -73,16 +73,18 @@ def _named_in(catalog: Catalog, view: TableView, question: str) -> Selection | N
             many = True
         else:
             many = values is not None and (len(values) > MAX_STATES // 3 or catalog.is_unique(view.name, column))
-        hits = [v for v in values or () if fold(v) in asked and _telling(v) and f" {' '.join(units(v))} " in said]
+        hits = [v for v in values or () if fold(v) in asked and _telling(v) and spaced(v) in said]
         if hits:
-            value = max(hits, key=len)
-            conditions.append((many, f"{quoted(column)} = {literal(value)}"))
-            named.append(value)
+            meant = [hit for hit in hits if not any(hit != other and spaced(hit) in spaced(other) for other in hits)]
+            meant = meant if many and len(meant) > 1 else [max(hits, key=len)]
+            wanted = f"IN ({', '.join(map(literal, meant))})" if meant[1:] else f"= {literal(meant[0])}"
+            conditions.append((many and CODE.fullmatch(meant[0]), f"{quoted(column)} {wanted}"))
+            named += meant
             identified |= many
     if not identified:
         return None
     # An id settles the row. Other words of the question may be guesses at its state ("was A1042 paid?").
-    by_code = [condition for (many, condition), v in zip(conditions, named, strict=True) if many and CODE.fullmatch(v)]
+    by_code = [condition for coded, condition in conditions if coded]
     return Selection(view.name, " AND ".join(by_code or [condition for _, condition in conditions]), tuple(named))
 
 

@@ -14,7 +14,7 @@ def number(value: float | Fraction) -> str:
     if value == int(value):
         return str(int(value))
     exact = Decimal(value.numerator) / value.denominator if isinstance(value, Fraction) else Decimal(value)
-    return f"{exact:.2f}" if abs(exact) >= Decimal("0.1") else f"{exact:.{2 - exact.adjusted()}f}"[:14].rstrip("0")
+    return f"{exact:.2f}" if abs(exact) >= Decimal("0.1") else f"{exact:.{2 - exact.adjusted()}f}".rstrip("0")
 
 
 def _cell(value: Cell, voice: Voice) -> str:

@@ -1,9 +1,10 @@
 """Finding, in the documents, the rule that applies to a record's state."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...core.text.names import units
+from ...core.text.names import spaced
 from ...core.text.terms import terms
 from ...tools.search.cascade import Retrieval
 from ...tools.search.query import rewrite
@@ -30,9 +31,12 @@ class Rule:
 
 
 def query_for(state: State, question: str) -> str:
-    for name in state.selection.named:
-        question = question.replace(name, "")
-    return f"{state.selection.table} {state.value}: {question}"
+    return f"{state.selection.table} {state.value}: {_unnamed(state, question)}"
+
+
+def _unnamed(state: State, question: str) -> str:
+    """No rule names the record."""
+    return re.sub("|".join(map(re.escape, state.selection.named)), "", question, flags=re.I)
 
 
 def best_rule(box: Toolbox, question: str, searched: Sequence[tuple[State, Retrieval]]) -> Rule | None:
@@ -42,13 +46,13 @@ def best_rule(box: Toolbox, question: str, searched: Sequence[tuple[State, Retri
 
 def _stating(state: State, found: Retrieval) -> Sequence[Quote]:
     """From each passage that names the state, that sentence and what follows it."""
-    form = f" {' '.join(units(state.value))} "
+    form = spaced(state.value)
     quotes = []
     for candidate in found.candidates[:PASSAGES_READ]:
         passage = candidate.passage
         spans = [sentence.span for sentence in sentences_of(passage)]
-        places = [i for i, span in enumerate(spans) if form in f" {' '.join(units(passage.text[slice(*span)]))} "]
-        if not places and passage.headings and form in f" {' '.join(units(passage.headings[-1]))} ":
+        places = [i for i, span in enumerate(spans) if form in spaced(passage.text[slice(*span)])]
+        if not places and passage.headings and form in spaced(passage.headings[-1]):
             places = [0]
         for place in places[:1]:
             start, end = spans[place]
@@ -61,10 +65,7 @@ def _stating(state: State, found: Retrieval) -> Sequence[Quote]:
 
 
 def _weighed(box: Toolbox, question: str, state: State, quote: Quote) -> Rule:
-    asked = question
-    for name in state.selection.named:
-        asked = asked.replace(name, " ")
-    query = rewrite(asked, box.settings.synonyms)
+    query = rewrite(_unnamed(state, question), box.settings.synonyms)
     row = " ".join([state.selection.table, *state.rows.columns, *map(str, state.rows.rows[0])]).replace("_", " ")
     texts = [quote.candidate.passage.in_context(quote.span), row]
     # Most rows are in the usual state, so its rule must hold the question's own words, not merely related ones.

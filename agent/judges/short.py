@@ -33,10 +33,12 @@ def short_answer(inquiry: Inquiry, question: str, found: Retrieval, quotes: Sequ
     text = reader.answer(question, tuple(passage.whole for passage in passages))
     inquiry.note("read", f"{len(passages)} passages")
     supports = [Support(quote.candidate.passage.id, quote.text) for quote in quotes]
-    if text.casefold() not in ("yes", "no") or not _YES_OR_NO.match(question):
+    if written := text.casefold() not in ("yes", "no"):
         supports = [each for each in supports if find_quote(each.quote, text)][:1] or _holding(text, passages)[:1]
+    elif not _YES_OR_NO.match(question):
+        return []
     label = inquiry.voice.say("short_answer")
-    return [Claim(text, supports, label, written=text.casefold() not in ("yes", "no"))] if supports else []
+    return [Claim(text, supports, label, written=written)] if supports else []
 
 
 def _holding(text: str, passages: Sequence[Passage]) -> list[Support]:

@@ -121,7 +121,7 @@ def _scope(phrase: Phrase, word: Mark) -> tuple[Filter, ...]:
             break
     if not scope:
         raise Unsound("misplaced", word.text)
-    # In "French is not an official language" the denial reaches back to its subject.
+    # In "where cash is not accepted" the denial reaches back to its subject.
     subject = phrase.before(word, {"test"})
     if subject and scope[0].field and subject.table == scope[0].table and phrase.schema.truth(scope[0].field):
         scope.append(subject)

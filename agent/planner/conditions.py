@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from .calendar import NO_YEAR, in_year, period_parts
 from .joins import Joins
-from .literals import NO_YEAR, in_year, period_parts
 from .marks import GLUE, NOUNS, Mark, Phrase, fits
 from .plan import Either, Period, Term, Test, Unsound
 from .terms import counted
@@ -149,7 +149,9 @@ def read_numbers(phrase: Phrase) -> None:
         if named and term.field and term.field.additive and _runs_up(phrase, named):
             term = Term.of(term.field, "sum")
         if term.field and term.aggregate != "count":
-            if number.unit and term.field.unit not in ("", number.unit.op):
+            if number.unit and number.unit.op == "ten_thousand_yuan" and term.field.unit in ("", "yuan"):
+                number.numbers = tuple(10_000 * each for each in number.numbers)
+            elif number.unit and term.field.unit not in ("", number.unit.op):
                 raise Unsound("unit", number.unit.text)
             if not number.op and number.numbers[0] in _YEARS and term.field.is_measure and not number.unit:
                 phrase.cost += 0 if "year" in term.field.concepts else YEAR_AS_AMOUNT

@@ -80,6 +80,11 @@ class Joins:
         found: list[Condition] = []
         for scope in denied:
             found.append(self._denial(scope, wanted))
+        excluded = {test.term for test in found if isinstance(test, Test) and test.op == "=" and test.negated}
+        if any(
+            isinstance(test := item.condition, Test) and test.op == "=" and test.term in excluded for item in wanted
+        ):
+            raise Unsound("nested")  # In "excluding North and South" it is unclear how far the denial reaches.
         local = [item for item in wanted if self.is_local(item.table)]
         remote = [item for item in wanted if item not in local]
         for item in local:
@@ -145,12 +150,18 @@ def clashes(tests: Sequence[Test | Either], both: bool = False) -> list[Test]:
 
 def _exclusive(one: Test, other: Test) -> bool:
     if one.op in _PINS and other.op in _PINS:
-        return True
+        return not _covers(one, other) and not _covers(other, one)
     if one.op[0] != ">" or other.op[0] != "<":
         return False
     low, high = one.operands[0], other.operands[0]
     numbers = isinstance(low, Decimal) and isinstance(high, Decimal) and low > high
     return numbers or (isinstance(low, date) and isinstance(high, date) and low > high)
+
+
+def _covers(outer: Test, inner: Test) -> bool:
+    """ "In 2025, in March" narrows a period, and adds none."""
+    ends = [end for end in (outer.operands[0], *inner.operands, outer.operands[-1]) if isinstance(end, date)]
+    return outer.op == "between" and len(ends) > 2 and ends == sorted(ends)
 
 
 def _united(tests: Sequence[Test | Either]) -> list[Test | Either]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from ...core.text.normal import has_chinese
-from .literals import period_parts
+from .calendar import period_parts
 from .matrix import Header, Line, Matrix, Word
 from .names import LONGEST_WORD
 from .question import Question
@@ -100,6 +100,8 @@ def _read(wording: _Wording, matrix: Matrix) -> Lookup | None:
         if any(line.cells != best[0][0].cells for line, _ in best):
             return None
         line, taken = best[0]
+        if lines and line.occurrence:
+            return None
         lines.append(line)
         free -= taken
         if lookup := _complete(wording, matrix, tuple(lines), free):
@@ -169,7 +171,7 @@ def _operation(found: Lookup, asked: set[str], wording: _Wording) -> Lookup | No
     operations = [cue for cue in _OPERATIONS if cue in asked]
     periods = tuple(header for header in matrix.headers if header.period and not header.derived)
     if "which" in asked and not operations:
-        return None if headers else Lookup(matrix, lines, periods, "" if lines else "periods")
+        return None if headers or not periods else Lookup(matrix, lines, periods, "" if lines else "periods")
     if not lines or "covers" in asked:
         return None
     # "The change in total revenue" and "total revenue in 2025" add nothing up.

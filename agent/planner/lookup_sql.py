@@ -9,7 +9,9 @@ from .restate import sentence, spoken
 from .vocabulary import say
 
 _UNNAMED = re.compile(r"column_\d+")
-_SCALE = re.compile(r"thousand|million|billion|000|\b(?:usd|eur|[$€£])?m\b|[千万萬亿億]元|单位|單位", re.IGNORECASE)
+_SCALE = re.compile(
+    r"thousand|million|billion|(?<![\d,.])000|\b(?:usd|eur|[$€£])?m\b|[千万萬亿億]元|单位|單位", re.IGNORECASE
+)
 
 
 def write(lookup: Lookup, language: Language) -> str:

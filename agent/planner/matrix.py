@@ -10,7 +10,7 @@ from ...core.records import Cell
 from ...core.store.views import TableView, quoted
 from ...core.text.normal import fold, has_chinese
 from ...core.text.terms import segment
-from .literals import Part, period_parts
+from .calendar import Part, period_parts
 from .plan import Plan, Test, Unsound
 from .schema import NUMERIC_TYPE, Tables
 from .tokens import key, pieces

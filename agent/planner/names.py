@@ -158,7 +158,7 @@ class NameIndex:
             for word in words_of(name.text):
                 self._uses[word.sense].append((name, word.mask))
             for word in words_of(name.context):
-                # A file called pets.sqlite does not make "pets" an idle word when it holds a table of them.
+                # A file called books.sqlite does not make "books" an idle word when it holds a table of them.
                 if not taken & {other.sense for other in words_of(name.context) if other.mask == word.mask}:
                     self._uses[word.sense].append((name, 0))
             for _, run in _runs(name.text) if not name.cost else ():

@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
+from .calendar import NO_YEAR, in_year
 from .conditions import settle, take_negation
-from .literals import NO_YEAR, in_year
 from .marks import GLUE, Mark, Phrase, fits
 from .plan import Field, Operand, Term, Test, Unsound
 from .vocabulary import vocabulary
@@ -11,6 +11,7 @@ from .vocabulary import vocabulary
 
 def read_periods(phrase: Phrase) -> None:
     time = vocabulary().scales["time"]
+    said = {day.year for m in phrase.each("period") if m.period for day in (m.period.first, m.period.last)} - {NO_YEAR}
     for mark in phrase.each("period"):
         assert mark.period
         sides = phrase.before(mark, {"column"}, GLUE | {"not"}), phrase.after(mark, {"column"}, GLUE)
@@ -23,7 +24,7 @@ def read_periods(phrase: Phrase) -> None:
         if not named and not principal and phrase.before(mark, {"verb"}, {"tie"}):
             raise Unsound("column", mark.text)  # "Employed in 2020" is not about the date of birth.
         if mark.period.first.year == NO_YEAR:
-            mark.period = in_year(mark.period, _only_year(phrase, mark, column))
+            mark.period = in_year(mark.period, min(said) if len(said) == 1 else _only_year(phrase, mark, column))
         negated = bool(named and take_negation(phrase, named, mark))
         phrase.drop(named)
         first: Operand = mark.period.first

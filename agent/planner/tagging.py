@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from . import literals
+from . import calendar, literals
 from .marks import Mark
 from .names import LONGEST_WORD
 from .question import CODE, LINK, LOOSE, Question, Span
@@ -72,14 +72,14 @@ def literal_marks(question: Question, today: date) -> Iterator[Mark]:
     for low, high, number in literals.numbers(lower, question.tokens):
         if span := whole(low, high):
             yield replace(question.mark("number", *span, LINK), numbers=(number,))
-    periods = list(literals.periods(lower, today))
+    periods = list(calendar.periods(lower, today))
     for low, high, period in periods:
         if span := whole(low, high):
             yield replace(question.mark("period", *span, LINK), period=period)
-    for low, high, part in literals.period_parts(lower):
+    for low, high, part in calendar.period_parts(lower):
         dated = part.kind == "y" or any(start <= low < end for start, end, _ in periods)
         if not dated and (span := whole(low, high)):
-            yield replace(question.mark("period", *span, LINK + LOOSE), period=literals.yearless(part))
+            yield replace(question.mark("period", *span, LINK + LOOSE), period=calendar.yearless(part))
     for low, high, text in literals.quotations(question.text):
         if span := whole(low, high):
             yield replace(question.mark("text", *span, LINK + LOOSE), text=text)

@@ -1,6 +1,6 @@
 """Reduces nouns and the words around them to terms: columns, aggregates and groups."""
 
-from .literals import period_parts
+from .calendar import period_parts
 from .marks import GLUE, NOUNS, Mark, Phrase, fits
 from .names import concepts_of
 from .plan import Term, Unsound
@@ -167,7 +167,7 @@ def read_aggregates(phrase: Phrase) -> None:
             word.become("term", Term.of(column, word.tag))
         else:
             noun.become("term", Term.of(column, word.tag))
-            noun.tentative, noun.start, noun.end = False, min(noun.start, word.start), noun.end
+            noun.tentative, noun.start = False, min(noun.start, word.start)
             if phrase.after(noun, {word.tag}, {"possessive"}) is word:
                 noun.end = word.end
             phrase.drop(word)

@@ -1,13 +1,12 @@
 """Loads the words that the planner knows from the TOML files beside it."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
+from ...core.packaged import packaged
 from ...core.text.normal import Language
 from .tokens import key, pieces
 
@@ -33,17 +32,13 @@ class Entry:
     scale: Scale | None = None
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))
-
-
 def split(words: str) -> list[str]:
     return [word.strip() for word in words.split("|")]
 
 
 class Vocabulary:
     def __init__(self) -> None:
-        grammar, concepts = _read("grammar"), _read("concepts")
+        grammar, concepts = packaged(__package__, "grammar"), packaged(__package__, "concepts")
         self.scales = {
             name: Scale(name, tuple(split(scale["of"])), scale.get("loose", False))
             for name, scale in grammar["scales"].items()
@@ -95,8 +90,8 @@ class Vocabulary:
         self.generic = set(split(concepts["generic"]))
         self.people = set(split(concepts["people"]))
         self.places = set(concepts["places"])
-        self.replies: dict[str, dict[str, str]] = _read("replies")
-        self._read_lookup(_read("lookup"))
+        self.replies: dict[str, dict[str, str]] = packaged(__package__, "replies")
+        self._read_lookup(packaged(__package__, "lookup"))
 
     def _read_lookup(self, lookup: dict[str, Any]) -> None:
         tags = {run: {entry.tag for entry in entries} for run, entries in self.entries.items()}

@@ -34,8 +34,8 @@ def _data(chart: Element) -> list[list[str]]:
     """A row for each category, and a column for each series, from the values that the chart has cached."""
     columns = []
     for series in chart.iter("ser"):
-        labels = _points(series.find("cat"))
-        if values := _points(series.find("val")):
+        labels = _points(next(series.iterchildren("cat", "xVal"), None))
+        if values := _points(next(series.iterchildren("val", "yVal"), None)):
             cells = {(place, labels.get(place, "")): value for place, value in values.items()}
             columns.append((series.findtext("tx//v") or "Value", cells))
     categories = sorted({category for _, cells in columns for category in cells})

@@ -8,7 +8,7 @@ import yaml
 
 from ...core.documents import ReadOptions, Validity
 from ...core.errors import Unreadable
-from ..tables.dates import read_date
+from ..tables.dates import days_meant
 
 _FENCED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _VALIDITY_KEY = re.compile(r"^\s*(effective[-_ ]?(from|to)|supersedes)\s*[:=：]", re.IGNORECASE | re.MULTILINE)
@@ -43,7 +43,10 @@ def _fields(fence: str, source: str) -> dict[str, object] | None:
         fields = _typed_by_hand(source)
     if fields is None and _VALIDITY_KEY.search(source):
         raise Unreadable("Its front matter gives dates but cannot be parsed. Write one `key: value` on each line.")
-    return None if fields is None else {re.sub(r"[-_ ]", "", key.lower()): value for key, value in fields.items()}
+    if fields is None:
+        return None
+    given = {key: value for key, value in fields.items() if str(value).lower() not in ("~", "null")}
+    return {re.sub(r"[-_ ]", "", key.lower()): value for key, value in given.items()}
 
 
 def _typed_by_hand(source: str) -> dict[str, object] | None:
@@ -55,15 +58,10 @@ def _typed_by_hand(source: str) -> dict[str, object] | None:
 
 
 def _date(key: str, value: object, options: ReadOptions) -> date | None:
-    text = str(value or "").strip()
-    if text.lower() in ("", "~", "null"):
+    if not (text := str(value or "").strip()):
         return None
-    # The day is the one written, whatever time and zone follow it.
-    moment = read_date(re.sub(r"[ T]\d\d?:\d\d.*", "", text))
-    if moment is None:
+    if not (days := days_meant(text, options.date_order)):
         raise Unreadable(f'Its front matter has {key}: "{text}", which is not a date. Write it as YYYY-MM-DD.')
-    days = {reading.date() for reading in (moment.dmy, moment.mdy) if reading}
-    if len(days) > 1 and options.date_order is None:
+    if len(days) > 1:
         raise Unreadable(f'Its front matter has {key}: "{text}", where day and month are unclear. Write YYYY-MM-DD.')
-    chosen = moment.mdy if options.date_order == "mdy" else moment.dmy
-    return chosen.date() if chosen else days.pop()
+    return days[0]

@@ -1,7 +1,7 @@
 """HTML: a page's main content, without its navigation, scripts and styles."""
 
-import itertools
 import re
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -132,7 +132,7 @@ class _Page:
         from ..tables.embedded import caption_from, read_embedded
 
         framing = next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None
-        rows = [row for row in table.iter("tr") if _text(row)]
+        rows = list(dropwhile(lambda row: not _text(row), table.iter("tr")))
         if framing or not rows or table.get("role") == "presentation":
             return False
         own = table.find("caption")
@@ -148,9 +148,9 @@ class _Page:
         return True
 
 
-def _span(cell: Element, name: str) -> int:
+def _span(cell: Element, name: str, most: int) -> int:
     value = cell.get(name, "").strip()
-    return max(1, min(int(value), MAX_SPAN)) if value.isdecimal() else 1
+    return max(1, min(int(value[:9]), most)) if value.isdecimal() else 1
 
 
 def _grid(rows: list[Element]) -> list[list[str]]:
@@ -159,15 +159,16 @@ def _grid(rows: list[Element]) -> list[list[str]]:
 
     cells: dict[tuple[int, int], str] = {}
     spans: list[tuple[int, range]] = []
+    used = [bool(_text(row)) for row in rows]
     for top, row in enumerate(rows):
         left = 0
         for cell in row.iterchildren("td", "th"):
             while (top, left) in cells:
                 left += 1
-            text, across = _text(cell), range(left, left + _span(cell, "colspan"))
-            for down in range(top, min(top + _span(cell, "rowspan"), len(rows))):
+            text, across = _text(cell), range(left, left + _span(cell, "colspan", MAX_SPAN))
+            for down in range(top, top + _span(cell, "rowspan", len(rows) - top)):
                 cells.update({(down, column): "" for column in across})
-                cells[down, left] = text if down == top else merged_down(text)
+                cells[down, left] = text if down == top else merged_down(text) * used[down]
             if text and len(across) > 1:
                 spans.append((top, across))
     width = max((left for _, left in cells), default=0) + 1
@@ -178,7 +179,7 @@ def _without_spacers(grid: list[list[str]], spans: list[tuple[int, range]]) -> l
     """Financial reports give $, ) and % cells of their own. They rejoin their number, and labels move over it."""
     for row in grid:
         used = [index for index, cell in enumerate(row) if cell]
-        for index, following in itertools.pairwise(used):
+        for index, following in pairwise(used):
             if row[index] in ("$", "€", "£", "¥", "(", "$(") and re.match(r"[-–—(.\d]", row[following]):
                 row[index], row[following] = "", row[index] + row[following]
             elif row[following] in (")", "%", ")%", "%)") and row[index][-1:].isdigit():

@@ -12,6 +12,7 @@ from typing import cast
 from ...core.documents import Block, Document, ReadOptions, ReadTable
 from ...core.errors import Unreadable
 from ...core.text.normal import one_line, width
+from ..exclusions import holds_private_key, is_secret
 from ..tables.grid import described
 from ..tables.header import distinct
 from . import read as read_file
@@ -162,13 +163,14 @@ def _attach(letter: _Letter, part: EmailMessage, name: str, options: ReadOptions
         return  # a logo in a signature
     letter.blocks.append(Block(f"Attachment: {one_line(name)}", "heading", 3))
     suffix = re.search(r"(?a)\.\w{1,10}$|$", name)
-    options.scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=options.scratch) as folder:
         file = Path(folder, f"attachment{suffix[0] if suffix else ''}")
         file.write_bytes(cast(bytes, part.get_payload(decode=True) or b""))
         try:
             if file.suffix.lower() in (".mbox", ".mbx"):
                 raise Unreadable("A mailbox inside a message is not opened. Save it by itself.")
+            if is_secret(name) or holds_private_key(file, file.stat().st_size):
+                raise Unreadable("It holds secrets.")
             _add(letter, read_file(file, options), name)
         except Unreadable as error:
             letter.notes.append(f'Attachment "{name}" is not read. {error}')

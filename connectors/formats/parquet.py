@@ -18,7 +18,6 @@ from ..tables.writer import BATCH_CELLS, write_parquet
 
 
 def read(path: Path, options: ReadOptions) -> Document:
-    options.scratch.mkdir(parents=True, exist_ok=True)
     with path.open("rb") as file:
         try:
             source = pq.ParquetFile(file, arrow_extensions_enabled=True)

@@ -14,7 +14,6 @@ from ..tables.stored import write_stored
 
 
 def read(path: Path, options: ReadOptions) -> Document:
-    options.scratch.mkdir(parents=True, exist_ok=True)
     tables: list[ReadTable] = []
     notes: list[str] = []
     try:
@@ -74,9 +73,10 @@ def _table(database: sqlite3.Connection, name: str, names: list[str], options: R
 def _foreign_keys(database: sqlite3.Connection, name: str, names: list[str]) -> Iterator[ForeignKey]:
     """A declaration may spell names in another case, leave the column out, or name a table that is gone."""
     tables = {table.lower(): table for table in names}
-    query = 'SELECT seq, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq'
-    for place, parent, column, to in database.execute(query, [name]).fetchall():
+    # One column of a key of several would join rows that do not belong together.
+    query = 'SELECT "table", "from", "to" FROM pragma_foreign_key_list(?) GROUP BY id HAVING count(*) = 1 ORDER BY -id'
+    for parent, column, to in database.execute(query, [name]).fetchall():
         if table := tables.get(parent.lower()):
             spelt = [other.strip() for other, _, _ in _columns(database, table) if to and other.lower() == to.lower()]
-            for target in spelt if to else _primary_key(database, table)[place : place + 1]:
+            for target in spelt if to else _primary_key(database, table)[:1]:
                 yield ForeignKey(column=column.strip(), table=table, to=target)

@@ -32,7 +32,7 @@ def read(path: Path, options: ReadOptions) -> Document:
         ):
             for name in workbook.sheet_names:
                 formats = sheet_formats(package, name) if package else {}
-                sheet = read_grid(_grid(workbook.get_sheet_by_name(name), formats), options)
+                sheet = read_grid(_grid(workbook.get_sheet_by_name(name), formats), options.of_sheet(name))
                 tables += [described(table, sheet=name) for table in named(sheet.tables, name)]
                 if sheet.blocks:
                     blocks += [Block(name, "heading", 1), *sheet.blocks]

@@ -129,7 +129,9 @@ class Body:
             return any(filled(other) for _, other in held)
         alike, unlike = fit(row, self._kinds)
         if alike or unlike:
-            return unlike > alike
+            # One amount between 1900 and 2099 is no row of years.
+            amount = unlike == 1 and "year" in map(kind_of, row) and filled(row) == filled(self._recent[-1])
+            return unlike > alike and not amount
         # No figures to go by here, so look for them in the next row, under this one's labels.
         self._ahead = list(islice(self._rows, 1))
         labels = all(kind_of(row[index]) == "text" for index in filled(row))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
 
@@ -56,6 +56,14 @@ def read_date(cell: str) -> Moment | None:
         month = _month(parts["name"]) if "name" in parts else int(parts["month"])
         dmy = mdy = _moment(parts, month, int(parts["day"]))
     return Moment(dmy, mdy, "zone" in parts) if dmy or mdy else None
+
+
+def days_meant(text: str, order: str | None) -> list[date]:
+    """The day as written, whatever time and zone follow it. Two, if day and month are unclear; none for no date."""
+    moment = read_date(re.sub(r"(?i)(?<=\d)[ T]\d\d?:\d\d[\d:.+\- zutcapm]*$", "", text))
+    readings = {"dmy": moment.dmy, "mdy": moment.mdy} if moment else {}
+    chosen = readings.get(order or "")
+    return [chosen.date()] if chosen else sorted({day.date() for day in readings.values() if day})
 
 
 def _month(name: str) -> int:

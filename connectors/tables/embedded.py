@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ...core.documents import Block, ReadOptions, ReadTable
 from ...core.text.normal import one_line, width
 from .cells import Row, filled, kind_of, line_of
-from .grid import MAX_CAPTION, Sheet, described, read_grid
+from .grid import MAX_CAPTION, Sheet, described, named, read_grid
 
 # Cells as wide as this on average are paragraphs laid out in a grid.
 MAX_MEAN_CELL = 100
@@ -74,9 +74,7 @@ def merged_down(cell: str) -> str:
 
 def numbered(tables: Sequence[ReadTable]) -> tuple[ReadTable, ...]:
     """Names a document's tables by their place in it. An only table needs no name of its own."""
-    if len(tables) == 1:
-        return (described(tables[0], part=None),)
-    return tuple(described(table, part=f"table {place}") for place, table in enumerate(tables, 1))
+    return tuple(named(tables, None))
 
 
 def caption_from(before: Sequence[Block], after: str = "") -> str:

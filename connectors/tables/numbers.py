@@ -72,6 +72,8 @@ def read_number(cell: str) -> Number | None:
     """None for anything else, identifiers such as 007 included."""
     if stored := _STORED.fullmatch(cell):
         return Number(Decimal(stored[1]), Decimal(stored[1]), stored[2], fractional=True)
+    if re.search(r"\d\s*\n\s*\d", cell):
+        return None  # two figures on two lines
     text = _normal(cell)
     if text.endswith("-") and text[-2:-1].isdigit() and not text.startswith("-"):
         text = f"-{text[:-1]}"  # as ledgers print a credit

@@ -63,7 +63,6 @@ def write_table(
     headers: Sequence[str], rows: Iterable[Sequence[str] | Run], options: ReadOptions, usual_mark: str | None
 ) -> ReadTable:
     """`usual_mark` is the decimal mark to assume when nothing shows one. Columns with no header or cell are dropped."""
-    options.scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryFile(dir=options.scratch) as spool:
         profiles = _spool(rows, len(headers), spool)
         kept = [index for index, profile in enumerate(profiles) if headers[index] or profile.filled]

@@ -8,10 +8,12 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import urljoin
 
+import chardet
 from lxml import etree
 
 from ...core.records import Record
 from .. import formats
+from ..formats.decoding import ENCODINGS
 from .site import MAX_BYTES, Reply
 
 _BY_TYPE = {"text/html": ".html", "application/xhtml+xml": ".html"}
@@ -64,7 +66,10 @@ def read_page(reply: Reply) -> Page:
         places = (str(place.text) for place in sitemap.iterfind("{*}*/{*}loc") if place.text)
         return page.model_copy(update={"links": tuple(places), "sitemap": etree.QName(sitemap).localname})
     links, wishes = _links(reply) if is_html else ([], "")
-    said = set(re.findall(r"\w+", f"{wishes} {headers.get('x-robots-tag', '')}".lower()))
+    # In "max-image-preview: none", none is a setting's value.
+    said = set(
+        re.findall(r"\w+", re.sub(r"preview\s*:\s*none", "", f"{wishes} {headers.get('x-robots-tag', '')}".lower()))
+    )
     digest = None if said & {"noindex", "none"} else hashlib.sha256(reply.body).hexdigest()[:24]
     return page.model_copy(update={"digest": digest, "links": () if said & {"nofollow", "none"} else tuple(links)})
 
@@ -82,8 +87,8 @@ def _sitemap(body: bytes) -> etree._Element | None:
 def _links(reply: Reply) -> tuple[list[str], str]:
     """Also what the page asks of robots."""
     content = content_of(reply)
-    parser = etree.HTMLParser(encoding="utf-8" if _is_utf8(content) else None)
-    root = etree.fromstring(content, parser) if content.strip() else None
+    text = content.decode(chardet.detect(content, include_encodings=ENCODINGS)["encoding"] or "utf-8", "replace")
+    root = etree.fromstring(text.encode(), etree.HTMLParser(encoding="utf-8")) if text.strip() else None
     if root is None:
         return [], ""
     base = next((href for element in root.iter("base") if (href := element.get("href"))), "")
@@ -93,7 +98,3 @@ def _links(reply: Reply) -> tuple[list[str], str]:
             with suppress(ValueError):
                 links.append(urljoin(urljoin(str(reply.response.url), base), href.strip()))
     return links, " ".join(m.get("content", "") for m in root.iter("meta") if m.get("name", "").lower() == "robots")
-
-
-def _is_utf8(content: bytes) -> bool:
-    return content.decode(errors="ignore").encode() == content

@@ -1,6 +1,5 @@
 """A store in object storage. `location` is then this machine's own folder: its scratch, copies and query log."""
 
-import os
 import tempfile
 import threading
 import time
@@ -14,7 +13,6 @@ from .bucket import Bucket, Version
 from .lease import LEASE, Lease
 from .manifest import TUNED, Manifest
 from .store import MANIFEST, OWN_FILES, Rules, Store, data_folder
-from .upkeep import GRACE
 
 # One request reads the manifest several times, and asks the bucket for it once.
 FRESH_SECONDS = 0.25

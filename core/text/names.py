@@ -29,6 +29,11 @@ def units(text: str) -> list[str]:
     return _UNIT.findall(fold(text))
 
 
+def spaced(text: str) -> str:
+    """Its units with a space around each, so that one such text is in another only as whole words."""
+    return f" {' '.join(units(text))} "
+
+
 @lru_cache(maxsize=50_000)
 def name_key(name: str) -> str:
     return "".join(units(name))[:80]

@@ -1,15 +1,10 @@
 """groundwell's own words, in the language and script of the question."""
 
-import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 from ..packaged import packaged
 from .normal import Language, language_of, simplified, traditional
-
-
 
 
 @dataclass(frozen=True)

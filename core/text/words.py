@@ -1,12 +1,8 @@
 """The word lists of words.toml and numbers.toml."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 
 from ..packaged import packaged
-
-
 
 
 @cache

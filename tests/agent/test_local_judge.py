@@ -99,11 +99,19 @@ def test_what_only_resembles_small_talk_is_looked_up(shop, message):
         ("杭州店几点开门？", "10点。", "那上海店呢", "上海店几点开门?"),
         ("Who manages Bath?", "It is Imogen Achebe.", "What is her phone?", "What is Imogen Achebe phone?"),
         ("Who manages Bath?", "Imogen Achebe.", "How long do refunds take?", "How long do refunds take?"),
+        ("Who manages Bath?", "Imogen Achebe.", "Is it possible to pay cash?", "Is it possible to pay cash?"),
     ],
 )
 def test_a_follow_up_is_completed_from_the_history(shop, before, answer, question, whole):
     history = [Turn(role="user", content=before), Turn(role="assistant", content=answer)]
-    assert completed(shop._service.toolbox(None), question, history) == whole
+    thanks = [Turn(role="user", content="Thanks!"), Turn(role="assistant", content="You are welcome.")]
+    assert {completed(shop._service.toolbox(None), question, turns) for turns in (history, history + thanks)} == {whole}
+
+
+def test_a_record_is_found_in_any_case_and_is_not_answered_for_another(shop):
+    assert "10 working days" in shop.ask("why has the refund for order t1042 not arrived?").text
+    both = shop.ask("What should I tell the customers about orders T1005 and T1042?")
+    assert both.status == "declined" or ("T1005" in both.text and "T1042" in both.text)
 
 
 def test_ask_works_inside_a_running_event_loop(shop):

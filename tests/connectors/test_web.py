@@ -137,6 +137,7 @@ def test_robots_txt_and_the_wishes_of_pages_are_obeyed(site, assistant_with, ind
     site.pages["/robots.txt"] = 200, {}, b"User-agent: *\nDisallow: /guide/l*e$\n"
     site.pages["/fees"] = '<meta name="robots" content="noindex"><a href="/to">a</a><a rel="nofollow" href="/no">b</a>'
     site.pages["/to"] = moved("/guide/leave")
+    site.pages["/"] += '<meta name="robots" content="max-image-preview:none">'
     assert indexed(assistant_with(site.settings())) == ["wiki/guide/index.html", "wiki/index.html"]
     assert not {"/guide/leave", "/no"} & {path for path, _ in site.served}
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from ...core.passages import Passage
 from ...core.store.reader import Reader
-from ...core.text.names import anchors, mentions, name_key, units, unqualified
+from ...core.text.names import anchors, mentions, name_key, spaced, units, unqualified
 from ...core.text.normal import has_chinese, plain
 from ...core.text.terms import Word
 from .candidates import Candidate, Link
@@ -61,7 +61,7 @@ class _Origin:
 
     def locate(self, name: str) -> tuple[int, str] | None:
         """The first sentence that holds a name, and the words around it there."""
-        form = f" {' '.join(units(name))} "
+        form = spaced(name)
         for index, said in enumerate(self.said):
             before, found, after = said.partition(form)
             if found:

@@ -1,16 +1,11 @@
 """The fitted weights that turn named features into probabilities. benchmarks/fit.py writes weights.toml."""
 
 import math
-import tomllib
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 
 from ...core.packaged import packaged
 
 Features = Mapping[str, float]
-
-
 
 
 def probability(model: str, features: Features) -> float:

@@ -1,9 +1,6 @@
 """What the model has before it. Each prompt is made anew from this, so it can always be cut to fit."""
 
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from importlib.resources import files
 
 from ....core.errors import UsageError
 from ....core.packaged import packaged

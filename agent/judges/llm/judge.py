@@ -159,4 +159,7 @@ class LlmJudge:
 
     def _claim(self, statement: moves.Statement) -> Claim:
         supports = [Support(self._desk.id_of(each.id), each.quote) for each in statement.evidence]
-        return Claim(_MARKS.sub("", statement.text).strip(), supports, written=True)
+        # What only looks like a citation, such as the [1] of argv[1], is also in the evidence.
+        quoted = " ".join(each.quote or "" for each in supports)
+        text = _MARKS.sub(lambda mark: mark[0] if mark[0] in quoted else "", statement.text)
+        return Claim(text.strip(), supports, written=True)

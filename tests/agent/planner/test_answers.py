@@ -34,6 +34,9 @@ FILTERS = [
     ("how many orders have a quantity of at least 2 or an amount over 800", [[4]]),
     ("金额超过五百的订单有多少", [[2]]),
     ("月薪在1万以上的员工有哪些", [["周二"]]),
+    ("月薪超过1万元的员工有哪些", [["周二"]]),
+    ("how many products have a price over twenty-five", [[3]]),
+    ("how many products have a price over five hundred and thirty", [[1]]),
     ("取消的订单有几笔", [[1]]),
 ]
 PERIODS = [
@@ -44,6 +47,8 @@ PERIODS = [
     ("how many orders after January 2026", [[3]]),
     ("how many orders between 2026-01-31 and 2026-02-01", [[2]]),
     ("how many orders in March", [[2]]),
+    ("In 2026, how many orders were there in March?", [[2]]),
+    ("In 2025, how many orders were there in March?", [[0]]),
     ("how many orders from January to March", [[4]]),
     ("how many orders from January 2026 to March 2026", [[4]]),
     ("11月的订单金额合计", [[900]]),

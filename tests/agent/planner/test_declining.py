@@ -24,6 +24,7 @@ from groundwell.agent.planner import Planned, Unclear
         "Is order B101 completed?",
         "How many days for a repair?",
         "how many urgent orders",
+        "how many customers excluding Leeds and York",
         "how many orders in Glasgow",
         "average customer height",
         "how many orders in August",

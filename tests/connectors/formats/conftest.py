@@ -15,6 +15,8 @@ def folder(tmp_path):
 def load(folder, tmp_path):
     """Reads the file of that name, writing it first if its content is given."""
 
+    (tmp_path / "scratch").mkdir()
+
     def load(name, content=None, **settings):
         if content is not None:
             (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)

@@ -164,3 +164,13 @@ def test_any_chat_keeps_its_words_and_lines(load, name):
         blocks = load(name, text.encode("utf-8-sig")).blocks
         assert [c for block in blocks for c in block.text if c.isalnum()] == [c for c in text if c.isalnum()], seed
         assert all(block.text.split("\n")[0] in text.split("\n")[block.line - 1] for block in blocks), seed
+
+
+def test_attached_secrets_are_not_read(load):
+    message = letter("ops@example.com", "Access", "As asked.")
+    armour = "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0F\n\n"
+    message.add_attachment(armour + "A" * 64, filename="key.txt")
+    message.add_attachment("password: hunter2", filename="secrets.yaml")
+    document = load("a.eml", bytes(message))
+    assert not [block for block in document.blocks if "AAAA" in block.text or "hunter2" in block.text]
+    assert len(document.notes) == 2

@@ -167,3 +167,9 @@ def test_supported():
 def test_importing_the_package_loads_no_parser():
     code = "import sys, groundwell.connectors.formats; print({'pyarrow', 'lxml', 'chardet'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_label_spans_any_number_of_rows_and_empty_ones_too(load, records):
+    north = '<tr><td rowspan="151">North<td>1<tr></tr>' + "<tr><td>1" * 149
+    (table,) = load("a.html", f"<table><tr><th>Region<th>Sales{north}<tr><td>South<td>2</table>").tables
+    assert records(table) == [{"Region": "North", "Sales": 1}] * 150 + [{"Region": "South", "Sales": 2}]

@@ -145,3 +145,14 @@ def test_sqlite(load, folder, records, journal, left_open):
     )
     assert (orders.shape.part, records(orders)) == ("my orders", [{"who": 2, "total": 1.234, "gone": None}])
     assert orders.shape.foreign_keys == (ForeignKey(column="who", table="People", to="id"),)
+
+
+def test_sheets_may_each_have_their_own_date_order(folder, load, records):
+    book = openpyxl.Workbook()
+    for name in ("UK", "US"):
+        sheet = book.create_sheet(name)
+        for row in [("item", "day"), ("a", "01/02/2026"), ("b", "03/04/2026")]:
+            sheet.append(row)
+    book.save(folder / "a.xlsx")
+    tables = load("a.xlsx", parts=(("uk", "date_order", "dmy"), ("us", "date_order", "mdy"))).tables
+    assert [str(records(table)[0]["day"]) for table in tables] == ["2026-02-01", "2026-01-02"]

@@ -134,3 +134,8 @@ def test_any_grid_is_read(grid, lines):
     for table in grid(*lines)[0]:
         assert len(table.rows) == table.shape.rows
         assert len({name.casefold() for name in table.names}) == len(table.names) > 0
+
+
+def test_an_amount_like_a_year_after_a_gap_starts_no_table(grid):
+    (table,), _ = grid("Item|Cost", "Desk|350", "Chair|120", "Lamp|45", "|", "Laptop|2000", "Mouse|25")
+    assert [row[1] for row in table.rows] == [350, 120, 45, 2000, 25]
