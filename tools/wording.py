@@ -73,9 +73,12 @@ def altered(box: Toolbox, claim: str, sentences: Sequence[str]) -> tuple[str, st
         return None
     nearest = max(copied)[2]
     source = _tokens(sentences[nearest])
-    for change, start, end, first, last in matchers[nearest].get_opcodes():
+    changes = [each for each in matchers[nearest].get_opcodes() if each[0] != "equal"]
+    added = [token for _, start, end, _, _ in changes for token in said[start:end]]
+    dropped = [token for _, _, _, first, last in changes for token in source[first:last]]
+    for change, start, end, first, last in changes:
         # Words that only moved are no change.
-        ours, theirs = _telling(said[start:end], source), _telling(source[first:last], said)
+        ours, theirs = _telling(said[start:end], dropped), _telling(source[first:last], added)
         qualifies_figure = change == "delete" and 0 < start < end < len(said) and said[start - 1][0].isdigit()
         if ours and (qualifies_figure or (theirs and not _synonymous(box, ours, theirs))):
             return ours, theirs

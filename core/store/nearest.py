@@ -22,7 +22,7 @@ def train(table: Any) -> None:
     if count >= (2 * int(old.removeprefix(_NAME)) if old else INDEXED_ROWS):
         if old:
             table.drop_index(old)
-        config = IvfRq(distance_type="dot", num_partitions=max(1, count // PARTITION_ROWS), num_bits=1)
+        config = IvfRq(distance_type="dot", num_partitions=max(1, count // PARTITION_ROWS), num_bits=4)
         table.create_index("vector", config=config, name=f"{_NAME}{count}")
 
 

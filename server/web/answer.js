@@ -11,7 +11,7 @@ import { factsOf } from "./widgets.js";
 const MARKS = /\s*((?:\[\d+\])+)$/;
 
 export function answerView(answer, chosenDay) {
-  const day = dayOf(answer) ?? chosenDay;
+  const day = chosenDay || dayOf(answer);
   const unplaced = new Set(answer.queries);
   const result = (query) => resultView(query, day, { openSql: answer.route === "tables" });
 

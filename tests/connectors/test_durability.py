@@ -130,7 +130,7 @@ def test_the_store_does_not_grow_under_repeated_edits(assistant_with, write, mon
 def test_an_old_version_is_kept_from_when_it_was_replaced_not_from_when_it_was_written():
     written = [datetime.now() - timedelta(hours=hours) for hours in (9, 5, 0)]
     table = SimpleNamespace(list_versions=lambda: [{"timestamp": moment} for moment in written])
-    assert timedelta(hours=5) < writer._age_still_read(table) < timedelta(hours=9)
+    assert timedelta(hours=5) < upkeep._age_still_read(table) < timedelta(hours=9)
 
 
 def test_a_store_of_format_1_opens(word_models, configure, tmp_path):

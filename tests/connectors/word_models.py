@@ -15,10 +15,10 @@ class WordModels(Models):
         pass
 
     def embed_passages(self, texts, model=None):
-        vectors = np.full((len(texts), 16), 0.01, dtype=np.float32)
+        vectors = np.full((len(texts), 128), 0.01, dtype=np.float32)
         for vector, text in zip(vectors, texts, strict=True):
             for word in text.lower().split():
-                vector[zlib.crc32(word.encode()) % 16] += 1
+                vector[zlib.crc32(word.encode()) % 128] += 1
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     embed_words = embed_passages

@@ -42,7 +42,7 @@ effective_to = 2025-12-31
         ('[models]\nembedder = "x"', "cannot set 'models'"),
         ('[llm]\nmodel = "openai:x"', "cannot set 'llm'"),
         ('store = "elsewhere"', "cannot set 'store'"),
-        ('[[sources]]\nname = "a"\npath = ".."', "cannot set 'sources'"),
+        ('[[sources]]\nname = "a"\npath = "~"', "cannot set 'sources'"),
     ],
 )
 def test_a_bad_setting_is_named(write, text, said):

@@ -139,15 +139,18 @@ def test_a_table_answer_has_rows_sql_a_chart_and_a_download(visit):
     expect(page.locator("#source pre")).to_contain_text("GROUP BY")
 
 
-@pytest.mark.parametrize(("day", "question"), [("2025-06-01", f"{DRIVING}?"), ("", f"{DRIVING} in 2025?")])
-def test_a_past_answer_opens_the_version_then_in_force(visit, site, day, question):
+@pytest.mark.parametrize(
+    ("day", "question", "shown"),
+    [("2025-06-01", f"{DRIVING}?", "2025-06-01"), ("", f"{DRIVING} in 2025?", "2026-03-31")],
+)
+def test_a_past_answer_opens_the_version_then_in_force(visit, site, day, question, shown):
     page = visit()
     page.fill("#day", day)
     link = ask(page, question).locator("a.mark").first.get_attribute("href")
     tab = page.context.new_page()
     tab.goto(f"{site.url}/{link}")
     expect(tab.locator("#source mark")).to_contain_text("38p")
-    expect(tab.locator("#source-facts")).to_contain_text("version 1 · in force from 2025-01-01 · as of 2025-")
+    expect(tab.locator("#source-facts")).to_contain_text(f"version 1 · in force from 2025-01-01 · as of {shown}")
 
 
 def test_a_link_into_a_long_document_marks_the_right_one_of_equal_passages(visit, site):
