@@ -7,9 +7,11 @@ from typing import Any
 INDEXED_ROWS = 40_000
 EXACT_PASSAGES = 20_000
 PARTITION_ROWS = 4_000
-# One bit a dimension is scanned so quickly that many partitions can be, and the best are then ranked exactly.
-PROBES = 48
-REFINE = 5
+# Four bits a dimension are scanned so quickly that many partitions can be, and the best are then ranked exactly.
+# With one bit, or 48 partitions of a million vectors, recall@10 is below 0.9.
+BITS = 4
+PROBES = 200
+REFINE = 4
 _NAME = "nearest_"
 
 
@@ -22,7 +24,7 @@ def train(table: Any) -> None:
     if count >= (2 * int(old.removeprefix(_NAME)) if old else INDEXED_ROWS):
         if old:
             table.drop_index(old)
-        config = IvfRq(distance_type="dot", num_partitions=max(1, count // PARTITION_ROWS), num_bits=4)
+        config = IvfRq(distance_type="dot", num_partitions=max(1, count // PARTITION_ROWS), num_bits=BITS)
         table.create_index("vector", config=config, name=f"{_NAME}{count}")
 
 

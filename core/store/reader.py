@@ -127,10 +127,11 @@ class Reader:
         return self._store.passages_at(version, uids, lambda new: self._where(rows.among("uid", new)))
 
     def _where(self, condition: str) -> dict[int, Passage]:
+        """The condition must name visible sources alone. A row of any other is an error."""
         if not self._names:
             return {}
         query = self._table().search().where(condition).select(rows.STORED).limit(None)
-        return {row["uid"]: self._passage(row) for row in self._rows(query)}
+        return {row["uid"]: self._passage(row) for row in query.to_list()}
 
     def _rows(self, query: Any) -> list[dict[str, Any]]:
         return list((query.where(self._filter) if self._filter else query).to_list())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -17,6 +18,7 @@ STORED = ["uid", "terms", "mentions", *_FIELDS]
 KEYWORD_COLUMNS = ("terms", "anchors", "mentions")
 # A passage's uid is its source's key and, in these low bits, its ordinal.
 ORDINAL_BITS = 24
+MAX_RANGES, SHORTEST_RANGE = 32, 50
 # A file name with letters and digits this mixed is a generated id, which says nothing of the content.
 _GENERATED = re.compile(r"(?:\d+[a-f]+){2}|[0-9a-f]{12}|^[\d_-]+$", re.I)
 
@@ -70,8 +72,14 @@ def passage_of(row: dict[str, Any], source: str) -> Passage:
 
 
 def among(column: str, numbers: Iterable[int]) -> str:
-    listed = ",".join(map(str, numbers))
-    return f"{column} IN ({listed})" if listed else "false"
+    """A folder's sources have consecutive keys, and a range is far quicker to test than a list."""
+    grouped = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
+    runs = sorted(([number for _, number in run] for _, run in grouped), key=len, reverse=True)
+    ranges = [run for run in runs[:MAX_RANGES] if len(run) >= SHORTEST_RANGE]
+    tests = [f"({column} >= {run[0]} AND {column} <= {run[-1]})" for run in ranges]
+    if listed := ",".join(str(number) for run in runs[len(ranges) :] for number in run):
+        tests.append(f"{column} IN ({listed})")
+    return f"({' OR '.join(tests) or 'false'})"
 
 
 def digests_among(digests: Sequence[str]) -> str:

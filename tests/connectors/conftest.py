@@ -12,6 +12,7 @@ WordModels = runpy.run_path(str(Path(__file__).with_name("word_models.py")))["Wo
 @pytest.fixture
 def word_models(monkeypatch):
     monkeypatch.setattr(service, "Models", WordModels)
+    return WordModels
 
 
 @pytest.fixture

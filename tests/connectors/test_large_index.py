@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from groundwell.core.store import nearest
+from groundwell.core.store import nearest, rows
 
 RULES = """
-users = { sam = {} }
-access = [{ match = "closed/**", allow = [] }]
+users = { sam = {}, mei = {} }
+access = [{ match = "closed/**", allow = ["mei"] }, { match = "open/**", allow = ["sam"] }]
 """
 WORDS = [f"w{number}x" for number in range(400)]
 
@@ -22,7 +22,9 @@ def notes(folder, start, count):
 
 
 @pytest.fixture(autouse=True)
-def small_is_large(monkeypatch):
+def small_is_large(monkeypatch, word_models):
+    monkeypatch.setattr(rows, "SHORTEST_RANGE", 3)
+    monkeypatch.setattr(word_models, "width", 128)
     monkeypatch.setattr(nearest, "INDEXED_ROWS", 600)
     monkeypatch.setattr(nearest, "PARTITION_ROWS", 200)
     monkeypatch.setattr(nearest, "EXACT_PASSAGES", 50)
@@ -52,9 +54,9 @@ def test_the_index_is_built_when_the_table_is_large_kept_up_and_trained_anew_whe
     assert last != first
 
 
-@pytest.mark.parametrize("user", [None, "sam"])
+@pytest.mark.parametrize("user", [None, "sam", "mei"])
 def test_it_finds_what_an_exact_search_finds_and_nothing_hidden_or_deleted(write, assistant_with, monkeypatch, user):
-    folder = write(notes("closed", 0, 20) | notes("open", 100, 3))
+    folder = write(notes("closed", 0, 20) | notes("open", 100, 4))
     assistant = assistant_with(RULES)
     assistant.index()
     (folder / "open/100.md").unlink()
@@ -65,4 +67,6 @@ def test_it_finds_what_an_exact_search_finds_and_nothing_hidden_or_deleted(write
     monkeypatch.setattr(nearest, "EXACT_PASSAGES", 10**9)
     exact = [hit for text in questions for hit in nearest_to(assistant, user, text)]
     assert len(set(found) & set(exact)) >= 0.95 * len(exact) == 190
-    assert not [name for name, _ in found if name.startswith("open/100") or (user and name.startswith("closed"))]
+    seen = {None: {"open", "closed"}, "sam": {"open"}, "mei": {"closed"}}[user]
+    assert {name.partition("/")[0] for name, _ in found} == seen
+    assert not [name for name, _ in found if name.startswith("open/100")]

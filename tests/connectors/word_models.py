@@ -11,14 +11,16 @@ from groundwell.core.models.library import Models
 class WordModels(Models):
     """Hashed words for vectors, and no reranker: for tests of what is stored, not of how it ranks."""
 
+    width = 16
+
     def prepare(self, **options):
         pass
 
     def embed_passages(self, texts, model=None):
-        vectors = np.full((len(texts), 128), 0.01, dtype=np.float32)
+        vectors = np.full((len(texts), self.width), 0.01, dtype=np.float32)
         for vector, text in zip(vectors, texts, strict=True):
             for word in text.lower().split():
-                vector[zlib.crc32(word.encode()) % 128] += 1
+                vector[zlib.crc32(word.encode()) % self.width] += 1
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     embed_words = embed_passages
