@@ -3,13 +3,14 @@
 import csv
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from ..connectors.formats.decoding import read_text
+from ..connectors.tables.dates import days_meant, read_date
 from ..core.errors import Unreadable, UsageError
 from ..core.patterns import tidy
 from ..core.records import Record
@@ -50,14 +51,15 @@ def read_cases(path: Path) -> list[Case]:
     if not path.is_file() or path.stat().st_size > MAX_BYTES:
         raise UsageError(f"{path} is not a file of at most {MAX_BYTES >> 20} MB. Name a JSON Lines or CSV file.")
     try:
-        text = read_text(path)
+        # A chat assistant gives its questions inside a code fence.
+        text = re.sub(r"\A\s*```\w*|^```\s*\Z", "", read_text(path), flags=re.M)
         rows = list(_json_rows(text) if text.lstrip().startswith("{") else _csv_rows(text))
     except (Unreadable, csv.Error, UsageError) as error:
         raise UsageError(f"{path}: {error}") from None
-    cases = []
+    cases, order = [], _day_order(row for _, row in rows)
     for line, row in rows:
         try:
-            cases.append(_case(row))
+            cases.append(_case(row, order))
         except ValueError as error:
             why = explain(error) if isinstance(error, ValidationError) else error
             raise UsageError(f"{path}, line {line}: {why}.") from None
@@ -93,11 +95,26 @@ def _csv_rows(text: str) -> Iterator[tuple[int, Mapping[str, Any]]]:
     raise UsageError("no header row has `question` beside `answer`, `sources` or `decline`.")
 
 
-def _case(row: Mapping[str, Any]) -> Case:
+def _given(row: Mapping[str, Any]) -> dict[str, Any]:
     cells = {
         _FIELDS.get(name_key(key)): value.strip() if isinstance(value, str) else value for key, value in row.items()
     }
-    given = {field: value for field, value in cells.items() if field and value not in (None, "")}
+    return {field: value for field, value in cells.items() if field and value not in (None, "")}
+
+
+def _day_order(rows: Iterable[Mapping[str, Any]]) -> str | None:
+    """Whether days or months come first, if only one of the two reads every date."""
+    moments = [moment for row in rows if (moment := read_date(str(_given(row).get("as_of", ""))))]
+    orders = [order for order in ("dmy", "mdy") if all(getattr(moment, order) for moment in moments)]
+    return orders[0] if len(orders) == 1 else None
+
+
+def _case(row: Mapping[str, Any], order: str | None) -> Case:
+    given = _given(row)
+    if days := days_meant(str(given.get("as_of", "")), order):
+        if len(days) > 1:
+            raise ValueError(f"{given['as_of']} may be {days[0]} or {days[1]}. Write it as YYYY-MM-DD")
+        given["as_of"] = days[0]
     given["answers"] = _listed(given.get("answers"), r"\|")
     for field in ("sources", "hide"):
         given[field] = [tidy(each) for each in _listed(given.get(field), r"[|;；\n]")]

@@ -1,6 +1,7 @@
 """A real llama.cpp server, with a model too weak to answer well. Whatever it writes, nothing unsupported gets out."""
 
 import json
+import os
 import re
 import socket
 import subprocess
@@ -13,6 +14,8 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 HOME = ROOT / ".servers/llama"
+# Each takes about half a minute of a core.
+QUESTIONS = int(os.environ.get("LLAMA_QUESTIONS", "5"))
 
 
 @pytest.fixture
@@ -21,7 +24,7 @@ def url(require):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     line = [HOME / "bin/llama-server", "-m", HOME / "smol.gguf", "--host", "127.0.0.1", "--port", str(port)]
-    line += ["-c", "4096", "-np", "1", "-t", "2", "--seed", "0", "--offline"]
+    line += ["-c", "4096", "-np", "1", "-t", "1", "--seed", "0", "--offline"]
     with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             while server.poll() is None:
@@ -34,15 +37,18 @@ def url(require):
             server.kill()
 
 
-def test_thirty_questions_give_no_crash_and_no_unsupported_claim(url, shop, shop_folder, open_assistant, tmp_path):
+@pytest.mark.timeout(120 * QUESTIONS)
+def test_questions_give_no_crash_and_no_unsupported_claim(url, shop, shop_folder, open_assistant, tmp_path):
     config = tmp_path / "trusted.toml"
     config.write_text(
         f'[llm]\nmodel = "openai:smol"\nurl = "{url}"\ncontext_tokens = 2000\nreply_tokens = 100\nmax_hops = 1'
     )
     lines = (ROOT / "benchmarks/shop_questions.jsonl").read_text(encoding="utf-8").splitlines()
     with open_assistant(shop_folder, config=config) as assistant:
-        answers = [assistant.ask(json.loads(line)["question"]) for line in lines[::3][:30]]
-    assert len(answers) == 30
+        answers = [
+            assistant.ask(json.loads(line)["question"]) for line in lines[:: len(lines) // QUESTIONS][:QUESTIONS]
+        ]
+    assert len(answers) == QUESTIONS
     assert any(step.tokens and step.kind == "decide" for answer in answers for step in answer.steps)
     for answer in answers:
         assert answer.citations or answer.status == "declined" or answer.route == "none"

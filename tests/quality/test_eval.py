@@ -107,3 +107,12 @@ def test_eval_fails_a_job_below_its_bar(command, shop, shop_folder, tmp_path):
     run = command("eval", tmp_path / "q.csv", "-d", shop_folder, *flags)
     assert (run.returncode, json.loads(run.stdout)["figures"]["correctness"]) == (1, 0.5)
     assert ("under 0.8" in run.stderr, (tmp_path / "r.html").exists()) == (True, True)
+
+
+def test_dates_as_a_spreadsheet_saves_them_are_read_unless_they_are_ambiguous(tmp_path):
+    file = tmp_path / "q.csv"
+    file.write_text("```csv\nquestion,answer,as of\nWho?,Sam,01/02/2026\nWhen?,Noon,25/02/2026\n```\n")
+    assert [str(case.as_of) for case in read_cases(file)] == ["2026-02-01", "2026-02-25"]
+    file.write_text("question,answer,as of\nWho?,Sam,01/02/2026\n")
+    with pytest.raises(UsageError, match="line 2: 01/02/2026 may be 2026-01-02 or 2026-02-01"):
+        read_cases(file)
