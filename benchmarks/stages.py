@@ -1,4 +1,7 @@
-"""What each stage of retrieval adds, and how ways of chunking compare: python benchmarks/stages.py EVALS WORK"""
+"""What each stage of retrieval adds, or how ways of chunking compare.
+
+python benchmarks/stages.py EVALS WORK stages|chunking
+"""
 
 import statistics
 import sys
@@ -64,5 +67,4 @@ def chunking(evals, work):
 
 
 if __name__ == "__main__":
-    stages(*map(Path, sys.argv[1:]))
-    chunking(*map(Path, sys.argv[1:]))
+    {"stages": stages, "chunking": chunking}[sys.argv[3]](*map(Path, sys.argv[1:3]))

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from groundwell import GroundwellError
+from groundwell.core.errors import UsageError
 from groundwell.core.records import Answer
 from groundwell.quality import calibration, marking
 from groundwell.quality.cases import Case, read_cases
