@@ -20,7 +20,7 @@ from groundwell.quality.cases import Case
 from groundwell.quality.tuning.tune import tune
 from groundwell.tools.search.cascade import retrieve
 
-SCIFACT_SECONDS, JOINT_SECONDS = 540, 180
+SCIFACT_SECONDS, JOINT_SECONDS = 300, 180
 JOINT_READER = "fid:google/flan-t5-small"
 
 

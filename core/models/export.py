@@ -17,7 +17,11 @@ from .card import CARD, GRAPH, TOKENIZER, Card, Kind
 def load(kind: Kind, name: str, **options: Any) -> Any:
     from sentence_transformers import CrossEncoder, SentenceTransformer
 
-    return (SentenceTransformer if kind == "embedder" else CrossEncoder)(source_of(name), **options)
+    from .lexicon import attach
+
+    model = (SentenceTransformer if kind == "embedder" else CrossEncoder)(source_of(name), **options)
+    attach(model, Path(source_of(name)))
+    return model
 
 
 def as_function(kind: Kind, model: Any, inputs: list[str]) -> Any:

@@ -1,18 +1,21 @@
 """Contrastive training: each query against its answer, the batch's other answers, and hard negatives."""
 
 import random
+import time
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import torch
 
+from ...core.models import lexicon
 from ...tools.toolbox import Toolbox
 from .pairs import Pair, with_negative
 from .training import encode_sorted, train, trainable
 
 BATCH = 32
-RATE = 5e-5
+RATE, LEXICON_RATE = 5e-5, 1e-3
+LEXICON_PASSAGES = 20_000
 # Cosines times this are the logits, as in sentence-transformers' MultipleNegativesRankingLoss.
 SCALE = 20
 # A hard negative costs as much as an answer, so only this many of a batch's queries bring one.
@@ -25,12 +28,19 @@ class Contrastive:
         self.queries, self._passages = queries, passages
         rng = random.Random(0)
         self._mined = cache(lambda pair: with_negative(box, pair, rng))
-        self._progress = box.progress
+        self._box = box
 
     def fit(self, pairs: Sequence[Pair], seconds: float) -> list[float]:
+        deadline = time.monotonic() + seconds
         self.queries.train()
         groups = [{"params": trainable(self.queries), "lr": RATE}]
-        return train(groups, pairs, BATCH, self._loss, seconds, self._progress)
+        if self.queries is self._passages:
+            sample = self._box.reader.sample(LEXICON_PASSAGES)
+            windows = [passage.in_context(span) for passage in sample for span in passage.embedded_spans()]
+            # A user's word that no document has gets a row too, in which it can learn what it means.
+            table = lexicon.renew(self.queries, [*windows, *(pair.query for pair in pairs)])
+            groups.append({"params": [table.vectors], "lr": LEXICON_RATE})
+        return train(groups, pairs, BATCH, self._loss, deadline - time.monotonic(), self._box.progress)
 
     def marks(self, pairs: Sequence[Pair]) -> list[float]:
         """The reciprocal rank of each query's answer, among all the answers and a hard negative for each."""

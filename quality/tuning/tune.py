@@ -57,7 +57,9 @@ def tune(service: Service, cases: Sequence[Case] | None, kind: Kind, seconds: fl
     after = trainer.marks(held_back)
     if won := wins(before, after):
         folder = new_model_folder(service.store)
-        trainer.queries.save(str(folder / "embedder"), create_model_card=False)
+        from ...core.models.lexicon import save
+
+        save(trainer.queries, folder / "embedder")
         if kind == "joint":
             trainer.reader.save(folder / "reader")
         adopt(service.store, service.models, folder, both_sides=kind == "both sides", progress=service.progress)

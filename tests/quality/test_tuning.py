@@ -11,7 +11,9 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from groundwell import GroundwellError
 from groundwell.agent.service import Service
+from groundwell.core.models import export, lexicon
 from groundwell.core.models.reader import FidReader
+from groundwell.core.models.runtimes import OnnxRuntime
 from groundwell.quality.cases import Case
 from groundwell.quality.tuning import contrastive, joint, pairs
 from groundwell.quality.tuning.tune import tune, wins
@@ -79,7 +81,7 @@ def test_a_model_that_does_not_win_changes_nothing(opened, monkeypatch):
     with opened() as service:
         service.index(None)
         manifest = service.store.manifest()
-        assert not tune(service, CASES, "both sides", 600).adopted
+        assert not tune(service, CASES, "query side", 600).adopted
         assert (service.store.manifest(), service.store.models_folder.exists()) == (manifest, False)
     assert not wins([0.5] * 4, [1, 0, 1, 0.2])
 
@@ -130,3 +132,16 @@ def test_drawn_pairs_never_hold_their_query_and_have_hard_negatives(shop):
     assert len(drawn) > 10
     assert all(pair.query not in pair.positive and pair.negative_source != pair.source for pair in drawn)
     assert any(pair.negative for pair in drawn)
+
+
+def test_a_lexicon_survives_saving_and_export_and_leaves_unknown_words_to_the_encoder(tiny, tmp_path):
+    model, texts = export.load("embedder", str(tiny / "a")), ["thing1 place2", "ask3 way4"]
+    plain = model.encode(texts, normalize_embeddings=True)
+    lexicon.renew(model, [f"thing{n} place{n}" for n in THINGS])
+    tuned = model.encode(texts, normalize_embeddings=True)
+    assert (plain[0] @ tuned[0] < 0.9, plain[1] @ tuned[1] > 0.999) == (True, True)
+    lexicon.save(model, tmp_path / "saved")
+    (graph := tmp_path / "graph").mkdir()
+    export.export("embedder", str(tmp_path / "saved"), graph)
+    exported = OnnxRuntime(graph, {}).embed(texts, queries=False)
+    assert min((exported * tuned).sum(axis=1) / (exported**2).sum(axis=1) ** 0.5) > 0.99
