@@ -20,6 +20,9 @@ def attach_columns(phrase: Phrase) -> None:
     for mark in phrase.each("column", "table"):
         table = phrase.before(mark, {"table"})
         if table and table.end == mark.start and not _is_subject(phrase, table, mark):
+            related = {table.table, *(step.target.table for step in phrase.schema.steps[table.table])}
+            if mark.tag == "table" and mark.cost > LINK and _is_generic(mark) and mark.table not in related:
+                raise Unsound("column", mark.text)  # A "customer type" is none of the `payment_types`.
             phrase.drop(table)
             phrase.qualifiers.append(table.table)
             mark.start = table.start
@@ -63,13 +66,8 @@ def _drop_measure_words(phrase: Phrase) -> None:
 
 def _refuse_strangers(phrase: Phrase) -> None:
     """Any table may have a name or a date, so the bare word is not sought far from what the question is about."""
-    words, schema = vocabulary(), phrase.schema
-    bare = [
-        m
-        for m in phrase.each(*NOUNS)
-        if (m.field or m.cost > LINK + CONCEPT)
-        and words.generic.intersection(words.concepts.get(key(pieces(m.text)), ()))
-    ]
+    schema = phrase.schema
+    bare = [m for m in phrase.each(*NOUNS) if (m.field or m.cost > LINK + CONCEPT) and _is_generic(m)]
     anchors = {*phrase.qualifiers, *(mark.table for mark in phrase.marks if mark.table and mark not in bare)}
     for mark in bare:
         if (joint := phrase.before(mark, {"and"})) and (other := phrase.before(joint, {"column"})):
@@ -79,6 +77,10 @@ def _refuse_strangers(phrase: Phrase) -> None:
         parents = parents if mark.cost < LINK + DROPPED else set()
         if near and mark.table not in near | parents and not (mark.field and schema.parent(mark.field) in near):
             raise Unsound("column", mark.text)
+
+
+def _is_generic(mark: Mark) -> bool:
+    return bool(vocabulary().generic.intersection(vocabulary().concepts.get(key(pieces(mark.text)), ())))
 
 
 def _is_subject(phrase: Phrase, table: Mark, mark: Mark) -> bool:

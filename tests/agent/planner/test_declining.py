@@ -100,3 +100,17 @@ def test_any_jumble_is_declined_or_runs(planner, shop, words):
     found = planner.read(" ".join(words))
     if isinstance(found, Planned):
         shop.run(found.sql)
+
+
+def test_the_type_of_one_thing_is_not_taken_from_the_types_of_another(catalog_of, planner_of):
+    script = """
+        CREATE TABLE customers(customer_id INTEGER PRIMARY KEY, name TEXT);
+        CREATE TABLE payment_types(code TEXT PRIMARY KEY, description TEXT);
+        CREATE TABLE payments(customer_id INTEGER REFERENCES customers, code TEXT REFERENCES payment_types);
+        INSERT INTO customers VALUES (1, 'Ada');
+        INSERT INTO payment_types VALUES ('C', 'Cash');
+        INSERT INTO payments VALUES (1, 'C');
+    """
+    planner = planner_of(catalog_of({}, script))
+    assert isinstance(planner.read("list the payment types"), Planned)
+    assert not isinstance(planner.read("list the customer types"), Planned)
