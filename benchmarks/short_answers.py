@@ -1,4 +1,4 @@
-"""F1 of the offline reader, retrieval included, fused and as one prompt: python benchmarks/short_answers.py EVALS WORK
+"""F1 of the offline reader, fused and as one prompt: python benchmarks/short_answers.py EVALS WORK SUITE...
 
 "As shown" is what `ask --reader fid` leads with: a decline, or an answer that fails the check, scores 0.
 """
@@ -32,9 +32,9 @@ def f1(text, answers):
     return max(2 * (got & gold).total() / ((got.total() + gold.total()) or 1) for gold in map(tokens, answers))
 
 
-def main(evals, work):
-    for name in ("hotpotqa", "2wiki"):
-        folder, cases = suites.load(name, evals, work)
+def main(evals, work, *names):
+    for name in names:
+        folder, cases = suites.load(name, Path(evals), Path(work))
         box, marks = replace(suites.indexed(folder).toolbox(None), short_answers=True), defaultdict(list)
         reader = box.models.reader(box.settings.models.reader)
         # `ask` reads the same passages again.
@@ -50,4 +50,4 @@ def main(evals, work):
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*sys.argv[1:])
