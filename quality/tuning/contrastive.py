@@ -10,7 +10,7 @@ import torch
 
 from ...core.models import lexicon
 from ...tools.toolbox import Toolbox
-from .pairs import Pair, with_negative
+from .pairs import Pair, Sourced, hard_negative, one_window_each
 from .training import encode_sorted, train, trainable
 
 BATCH = 32
@@ -20,6 +20,7 @@ LEXICON_PASSAGES = 20_000
 SCALE = 20
 # A hard negative costs as much as an answer, so only this many of a batch's queries bring one.
 HARD = 8
+DISTRACTORS = 300
 
 
 class Contrastive:
@@ -27,7 +28,7 @@ class Contrastive:
         """The two encoders are one, unless only the query side is to be trained."""
         self.queries, self._passages = queries, passages
         rng = random.Random(0)
-        self._mined = cache(lambda pair: with_negative(box, pair, rng))
+        self._mined = cache(lambda pair: hard_negative(box, pair, rng))
         self._box = box
 
     def fit(self, pairs: Sequence[Pair], seconds: float) -> list[float]:
@@ -43,21 +44,23 @@ class Contrastive:
         return train(groups, pairs, BATCH, self._loss, deadline - time.monotonic(), self._box.progress)
 
     def marks(self, pairs: Sequence[Pair]) -> list[float]:
-        """The reciprocal rank of each query's answer, among all the answers and a hard negative for each."""
+        """The reciprocal rank of each query's answer, among all the answers and an even sample of the collection.
+
+        Mined negatives would be no fair trial: they are chosen for sharing the query's words, as real answers do.
+        """
         self.queries.eval()
         with torch.no_grad():
-            cosines = self._cosines(pairs, len(pairs))
+            cosines = self._cosines(pairs, one_window_each(self._box.reader.sample(DISTRACTORS), random.Random(0)))
         marks: list[float] = (1 / (cosines >= cosines.diagonal()[:, None]).sum(dim=1)).tolist()
         return marks
 
     def _loss(self, pairs: Sequence[Pair]) -> Any:
-        cosines = self._cosines(pairs, HARD)
+        cosines = self._cosines(pairs, [negative for pair in pairs[:HARD] for negative in self._mined(pair)])
         return torch.nn.functional.cross_entropy(SCALE * cosines, torch.arange(len(pairs), device=cosines.device))
 
-    def _cosines(self, pairs: Sequence[Pair], hard: int) -> Any:
+    def _cosines(self, pairs: Sequence[Pair], negatives: Sequence[Sourced]) -> Any:
         """Other texts of a query's own source may answer it too, so they count neither for nor against it."""
-        mined = [each for each in map(self._mined, pairs[:hard]) if each.negative]
-        texts = [*((p.positive, p.source) for p in pairs), *((p.negative, p.negative_source) for p in mined)]
+        texts = [*((p.positive, p.source) for p in pairs), *negatives]
         queries = encode_sorted(self.queries, [pair.query for pair in pairs], "query")
         cosines = queries @ encode_sorted(self._passages, [text for text, _ in texts], "document").T
         few_sources = len({source for _, source in texts}) < len(pairs) / 4

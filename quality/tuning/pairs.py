@@ -18,6 +18,8 @@ from ..marking import states
 QUERY_WIDTH = range(40, 220)
 # The very best keyword matches may be right too, so negatives come from just below them.
 TOO_NEAR, MINED = 2, 12
+Sourced = tuple[str, str]
+"""A text and its source."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,6 @@ class Pair:
     query: str
     positive: str
     source: str
-    negative: str = ""
-    negative_source: str = ""
 
 
 def given_pairs(box: Toolbox, cases: Sequence[Case]) -> Iterator[Pair]:
@@ -71,15 +71,14 @@ def _apart(spans: Sequence[Span], start: int, end: int) -> list[Span]:
     return [(first, last) for first, last in parts if last - first > (end - start) // 2]
 
 
-def with_negative(box: Toolbox, pair: Pair, rng: random.Random) -> Pair:
+def hard_negative(box: Toolbox, pair: Pair, rng: random.Random) -> list[Sourced]:
+    """One or none. Any window of a keyword match will do: its best would teach that shared words mislead."""
     found = [each for each, _ in box.reader.by_terms(query_terms(pair.query), MINED) if each.source != pair.source]
-    if not found:
-        return pair
-    passage = rng.choice(found[TOO_NEAR:] or found)
-    source, text = _nearest(
-        pair.query, [(passage.source, passage.in_context(span)) for span in passage.embedded_spans()]
-    )
-    return Pair(pair.query, pair.positive, pair.source, text, source)
+    return one_window_each([rng.choice(found[TOO_NEAR:] or found)], rng) if found else []
+
+
+def one_window_each(passages: Sequence[Passage], rng: random.Random) -> list[Sourced]:
+    return [(each.in_context(rng.choice(each.embedded_spans())), each.source) for each in passages]
 
 
 def _nearest(query: str, windows: Sequence[tuple[str, str]]) -> tuple[str, str]:

@@ -128,10 +128,11 @@ def test_another_embedder_of_the_same_width_is_named_and_switched_to_without_a_g
 
 def test_drawn_pairs_never_hold_their_query_and_have_hard_negatives(shop):
     box = shop._service.toolbox(None)
-    drawn = [pairs.with_negative(box, pair, random.Random(0)) for pair in pairs.drawn_pairs(box, 100)]
-    assert len(drawn) > 10
-    assert all(pair.query not in pair.positive and pair.negative_source != pair.source for pair in drawn)
-    assert any(pair.negative for pair in drawn)
+    drawn = pairs.drawn_pairs(box, 100)
+    mined = [(pair, source) for pair in drawn for _, source in pairs.hard_negative(box, pair, random.Random(0))]
+    assert len(mined) > 10
+    assert all(pair.query not in pair.positive for pair in drawn)
+    assert all(source != pair.source for pair, source in mined)
 
 
 def test_a_lexicon_survives_saving_and_export_and_leaves_unknown_words_to_the_encoder(tiny, tmp_path):
