@@ -14,7 +14,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 HOME = ROOT / ".servers/llama"
-# Each takes about half a minute of a core.
+# Each takes up to a minute of a core.
 QUESTIONS = int(os.environ.get("LLAMA_QUESTIONS", "5"))
 
 
