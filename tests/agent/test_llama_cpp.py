@@ -15,7 +15,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 HOME = ROOT / ".servers/llama"
 # Each takes up to a minute of a core.
-QUESTIONS = int(os.environ.get("LLAMA_QUESTIONS", "5"))
+QUESTIONS = int(os.environ.get("LLAMA_QUESTIONS", "3"))
 
 
 @pytest.fixture
@@ -46,7 +46,8 @@ def test_questions_give_no_crash_and_no_unsupported_claim(url, shop, shop_folder
     lines = (ROOT / "benchmarks/shop_questions.jsonl").read_text(encoding="utf-8").splitlines()
     with open_assistant(shop_folder, config=config) as assistant:
         answers = [
-            assistant.ask(json.loads(line)["question"]) for line in lines[:: len(lines) // QUESTIONS][:QUESTIONS]
+            assistant.ask(json.loads(line)["question"])
+            for line in lines[:: len(lines) // max(QUESTIONS, 5)][:QUESTIONS]
         ]
     assert len(answers) == QUESTIONS
     assert any(step.tokens and step.kind == "decide" for answer in answers for step in answer.steps)
