@@ -36,8 +36,8 @@ def ask(box: Toolbox, arguments: AskArguments) -> Answer:
     from .judges.local import LocalJudge
     from .loop import run_loop
 
-    whole = completed(box, arguments.question, arguments.history)
-    box, period = (not arguments.as_of and looking_back(box, whole)) or (box, None)
+    past = None if arguments.as_of else looking_back(box, completed(box, arguments.question, arguments.history))
+    box, period = past or (box, None)
     inquiry = Inquiry(box, arguments.question, arguments.history, period)
     if box.chat:
         try:

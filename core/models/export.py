@@ -19,8 +19,9 @@ def load(kind: Kind, name: str, **options: Any) -> Any:
 
     from .lexicon import attach
 
-    model = (SentenceTransformer if kind == "embedder" else CrossEncoder)(source_of(name), **options)
-    attach(model, Path(source_of(name)))
+    source = source_of(name)
+    model = (SentenceTransformer if kind == "embedder" else CrossEncoder)(source, **options)
+    attach(model, Path(source))
     return model
 
 
