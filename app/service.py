@@ -138,9 +138,10 @@ class Service:
         with suppress(Unavailable):
             manifest = self.store.manifest()
             if manifest.vectors:
-                stronger = [each.embedder for each in manifest.by_language.values() if each.version]
+                own = manifest.by_language.get(language := language_of(asked))
+                stronger = [own.embedder] if own and own.version else []
                 quick = self.store.model(manifest.space_in_use(self.models.embedder).queries)
-                self.models.start_loading([quick, *stronger], [language_of(asked)])
+                self.models.start_loading([quick, *stronger], [language])
             if any(source.tables for source in manifest.sources.values()):
                 self._views.start_sql()
 

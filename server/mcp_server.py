@@ -21,7 +21,7 @@ from ..app.tools import TOOLS
 from ..core.errors import GroundwellError, UsageError
 from ..core.progress import Progress
 from ..core.schemas import schema_of
-from ..core.store.store import load_engine
+from ..core.store.engine import load_engine
 from ..tools.fetch import FETCH
 from ..tools.toolbox import Tool, Toolbox, offset_of
 from .dispatcher import Caller, Dispatcher

@@ -17,7 +17,7 @@ from ..progress import Progress, silent
 from ..worker import Crashed, OutOfTime, Worker, module_command
 from .card import Kind
 
-# Raise it when export.py would write something else for the same model.
+# Raise it when an earlier export of the same model would give other results.
 EXPORT_VERSION = 1
 # The export takes under a minute. The rest is for downloading a gigabyte on a slow line.
 EXPORT_SECONDS = 1_800

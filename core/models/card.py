@@ -8,6 +8,7 @@ Kind = Literal["embedder", "reranker"]
 
 CARD = "card.json"
 GRAPH = "model.onnx"
+WEIGHTS = "weights"
 TOKENIZER = "tokenizer.json"
 
 

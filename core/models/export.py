@@ -10,7 +10,8 @@ from huggingface_hub import snapshot_download
 
 from ..worker import serve
 from .cache import Download, source_of
-from .card import CARD, GRAPH, TOKENIZER, Card, Kind
+from .card import CARD, TOKENIZER, Card, Kind
+from .graph import save_optimised
 
 
 def load(kind: Kind, name: str, **options: Any) -> Any:
@@ -47,7 +48,7 @@ def export(kind: Kind, name: str, folder: Path) -> None:
     model = load(kind, name, device="cpu", model_kwargs={"attn_implementation": "eager", "dtype": torch.float32})
     sample = model.tokenizer(["a short text"], return_tensors="pt")
     inputs = list(sample)
-    full = folder / "float.onnx"
+    full, small = folder / "float.onnx", folder / "int8.onnx"
     torch.onnx.export(
         as_function(kind, model, inputs),
         tuple(sample.values()),
@@ -59,10 +60,11 @@ def export(kind: Kind, name: str, folder: Path) -> None:
         dynamo=False,
     )
     # reduce_range avoids overflow on processors with AVX2 alone.
-    quantize_dynamic(full, folder / GRAPH, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
-    for path in folder.iterdir():
-        if path.name != GRAPH:
-            path.unlink()
+    quantize_dynamic(full, small, weight_type=QuantType.QInt8, per_channel=True, reduce_range=True)
+    drafts = list(folder.iterdir())
+    save_optimised(small, folder)
+    for path in drafts:
+        path.unlink()
     tokenizer = model.tokenizer.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()

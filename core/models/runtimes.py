@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .card import CARD, GRAPH, Card, Kind
+from .graph import session
 from .vocabulary import Cutter, Vocabulary
 
 Vectors = NDArray[np.float32]
@@ -36,15 +37,9 @@ class OnnxRuntime:
     """
 
     def __init__(self, folder: Path, vocabulary: Vocabulary) -> None:
-        import onnxruntime
-
         self._card = Card.model_validate_json((folder / CARD).read_bytes())
         self._vocabulary = vocabulary
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+        self._session = session(folder / GRAPH)
         self._threads = min(os.cpu_count() or 1, MAX_THREADS)
 
     def embed(self, texts: Sequence[str], *, queries: bool) -> Vectors:

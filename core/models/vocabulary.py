@@ -6,7 +6,6 @@ first texts are cut by a tokenizer of only the pieces that occur in them, which 
 
 import hashlib
 import json
-import marshal
 import os
 import threading
 from collections.abc import Sequence
@@ -16,13 +15,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .card import TOKENIZER
 
 # Picking out the pieces of so many characters costs about as much as building the whole.
 PICKED_CHARACTERS = 150_000
 # A smaller definition loads in a moment.
 LARGE_BYTES = 2 << 20
-PIECES = f"pieces-{marshal.version}.marshal"
+# Written beside the definition on first use: the pieces in order, to be searched on disk, and all the rest.
+PIECES, FRAME = "pieces.npy", "frame.json"
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Vocabulary:
     @cached_property
     def _unigram(self) -> "_Unigram | None":
         with suppress(OSError, EOFError, ValueError):
-            return _Unigram(*marshal.loads((self._folder / PIECES).read_bytes()))
+            return _Unigram(json.loads((self._folder / FRAME).read_bytes()), np.load(self._folder / PIECES, "r"))
         definition = json.loads((self._folder / TOKENIZER).read_bytes())
         model = definition["model"]
         if model["type"] != "Unigram" or model.get("byte_fallback") or model.get("unk_id") is None:
@@ -81,26 +83,23 @@ class Vocabulary:
         )
         model |= {"vocab": [model["vocab"][each] for each in kept], "unk_id": kept.index(model["unk_id"])}
         definition["added_tokens"] = [each | {"id": kept.index(each["id"])} for each in definition["added_tokens"]]
-        parts = (
-            json.dumps(definition),
-            kept,
-            {piece: place for place, piece in enumerate(pieces)},
-            scores,
-            max(map(len, pieces)),
-        )
+        frame = {"definition": definition, "kept": kept}
+        table = np.rec.fromarrays([pieces, range(len(pieces)), scores], names="piece,id,score")[np.argsort(pieces)]
         with suppress(OSError):
-            (draft := self._folder / f"{PIECES}.{os.getpid()}").write_bytes(marshal.dumps(parts))
+            np.save(draft := self._folder / f"{os.getpid()}.{PIECES}", table)
             draft.replace(self._folder / PIECES)
-        return _Unigram(*parts)
+            draft.write_text(json.dumps(frame), encoding="utf-8")
+            draft.replace(self._folder / FRAME)
+        return _Unigram(frame, table)
 
 
 class _Unigram:
-    def __init__(self, frame: str, kept: list[int], ids: dict[str, int], scores: Sequence[float], longest: int) -> None:
-        """`frame` defines the tokenizer with only the pieces `kept`."""
+    def __init__(self, frame: dict[str, Any], table: Any) -> None:
+        """`frame` defines the tokenizer with only the pieces that it lists as `kept`."""
         from tokenizers import Tokenizer
 
-        self._frame, self._model = Tokenizer.from_str(frame), json.loads(frame)["model"]
-        self._kept, self._ids, self._scores, self._longest = kept, ids, scores, longest
+        self._frame, self._model = Tokenizer.from_str(json.dumps(frame["definition"])), frame["definition"]["model"]
+        self._kept, self._table = frame["kept"], table
 
     def cutter(self, texts: Sequence[str]) -> Cutter:
         from tokenizers import Tokenizer, models
@@ -115,19 +114,24 @@ class _Unigram:
             ]
         plain = (frame.normalizer.normalize_str(text) if frame.normalizer else text for text in texts)
         words = {word for text in plain for word, _ in frame.pre_tokenizer.pre_tokenize_str(text)}
-        spans = (
+        known = self._table["piece"]
+        longest = known.itemsize // 4
+        spans = {
             word[start:end]
             for word in words
             for start in range(len(word))
-            for end in range(start + 1, min(start + self._longest, len(word)) + 1)
-        )
-        found = sorted({piece for piece in self._ids.keys() & spans if self._ids[piece] not in self._kept})
-        pieces = [*map(tuple, self._model["vocab"]), *((piece, self._scores[self._ids[piece]]) for piece in found)]
+            for end in range(start + 1, min(start + longest, len(word)) + 1)
+        }
+        sought = np.array(list(spans), known.dtype)
+        places = np.searchsorted(known, sought) % len(known)
+        rows = self._table[np.unique(places[known[places] == sought])].tolist()
+        found = {number: (piece, score) for piece, number, score in rows if number not in self._kept}
+        pieces = [*map(tuple, self._model["vocab"]), *found.values()]
         tokenizer = Tokenizer(models.Unigram(pieces, self._model["unk_id"], False))
         tokenizer.normalizer, tokenizer.pre_tokenizer = frame.normalizer, frame.pre_tokenizer
         tokenizer.post_processor = frame.post_processor
         tokenizer.add_special_tokens(special)
-        return Cutter(tokenizer, [*self._kept, *(self._ids[piece] for piece in found)])
+        return Cutter(tokenizer, [*self._kept, *found])
 
 
 class Vocabularies:

@@ -14,8 +14,9 @@ from ..passages import Passage, rendered
 from ..text.normal import Language
 from ..text.sentences import Span
 from . import nearest, rows
+from .engine import load_engine
 from .manifest import Manifest, Source, Space
-from .store import Store, load_engine
+from .store import Store
 
 Clause = tuple[str, Sequence[str]]
 SCANNED_AT_ONCE = 16_384

@@ -13,8 +13,9 @@ from pydantic import ValidationError
 from ..errors import Damaged, GroundwellError
 from ..records import Record
 from . import rows
+from .engine import load_engine
 from .manifest import Manifest, Source, Space, VectorSet
-from .store import MANIFEST, load_engine
+from .store import MANIFEST
 from .writer import Writer
 
 # Which models a store uses cannot be derived from its sources, so it is also kept outside the manifest.

@@ -21,6 +21,7 @@ from ..errors import Damaged, Unavailable, Unwritable, UsageError
 from ..passages import Passage
 from ..private import make_private
 from ..settings import SharedSettings
+from .engine import load_engine
 from .manifest import FORMAT, TUNED, Manifest
 
 MANIFEST = "manifest.json"
@@ -38,15 +39,6 @@ REPLACE_PAUSES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 def data_folder(name: str, identity: str) -> Path:
     digest, readable = hashlib.sha256(os.fsencode(identity)).hexdigest()[:12], re.sub(r"\W+", "-", name)[:40]
     return platformdirs.user_data_path("groundwell") / "stores" / f"{readable}-{digest}"
-
-
-def load_engine() -> Any:
-    """LanceDB takes over a second to import, so it is imported when first needed."""
-    # Its warnings are for programmers, and would otherwise reach users.
-    os.environ.setdefault("LANCEDB_LOG", "error")
-    import lancedb
-
-    return lancedb
 
 
 def _weight(passage: Passage) -> int:

@@ -12,8 +12,8 @@ from ...core.errors import GroundwellError, UsageError
 from . import asking, looking, measuring, running
 from .options import FAILED, WRONG_USAGE
 
-# New objects between collections. Python's own 700 makes a fifth of the start.
-COLLECTED_AFTER = 100_000
+# New objects between collections, at the start and later. Python's own 700 makes a fifth of the start.
+FIRST_COLLECTED_AFTER, COLLECTED_AFTER = 2_000_000, 100_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for commands in (asking.app, looking.app, running.app, measuring.app):
@@ -37,7 +37,8 @@ def groundwell(
 
 def run() -> None:
     """As a process of its own, which is mostly imports: it collects garbage seldom, and not at all as it ends."""
-    gc.set_threshold(COLLECTED_AFTER)
+    gc.set_threshold(FIRST_COLLECTED_AFTER)
+    gc.callbacks.append(lambda *_: gc.set_threshold(COLLECTED_AFTER))
     atexit.register(gc.freeze)
     main()
 

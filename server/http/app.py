@@ -24,7 +24,7 @@ from ...app.live import LiveService
 from ...core.errors import GroundwellError, UsageError
 from ...core.slots import Busy
 from ...core.state.sessions import Sessions
-from ...core.store.store import load_engine
+from ...core.store.engine import load_engine
 from ..dispatcher import Caller, Dispatcher
 from ..mcp_server import Context, build_server
 from . import completions, condition, conversations, rest, sessions

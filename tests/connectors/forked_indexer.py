@@ -20,7 +20,7 @@ from groundwell import GroundwellError
 from groundwell.app import service
 from groundwell.connectors import sync, vectors
 from groundwell.connectors.formats import delimited, markdown  # noqa: F401
-from groundwell.core.store.store import load_engine
+from groundwell.core.store.engine import load_engine
 
 
 def index(job):
