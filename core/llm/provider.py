@@ -55,9 +55,8 @@ def provider_variable(settings: LlmSettings) -> str | None:
 
 
 def key_variable(settings: LlmSettings) -> str:
-    """The environment variable that holds the key or, if none does, the one that should."""
-    names = [name for name in (provider_variable(settings), OWN_KEY) if name]
-    return next(filter(os.environ.get, names), names[0])
+    """The environment variable that holds the key. That for a named server never stands in for a provider's."""
+    return provider_variable(settings) or OWN_KEY
 
 
 def key_for(settings: LlmSettings) -> str:

@@ -134,9 +134,8 @@ async def _events(head: dict[str, Any], body: Completion, items: AsyncIterator[I
 
 
 def _beside(answer: Answer) -> dict[str, Any]:
-    return answer.model_dump(
-        mode="json", include={"status", "citations", "queries", "nearest", "suggestions", "notes"}, exclude_none=True
-    )
+    fields = {"status", "citations", "queries", "nearest", "suggestions", "notes", "other_date"}
+    return answer.model_dump(mode="json", include=fields, exclude_none=True)
 
 
 def _usage(answer: Answer) -> dict[str, int]:

@@ -211,8 +211,8 @@ def test_a_server_that_refuses_tools_is_sent_a_schema(mock, provider, field):
 
 
 def test_a_missing_key_or_provider_is_a_clear_error(monkeypatch):
-    for name in ("OPENAI_API_KEY", "GROUNDWELL_LLM_KEY"):
-        monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("GROUNDWELL_LLM_KEY", "for-another-server")
     with pytest.raises(UsageError, match="OPENAI_API_KEY"):
         assert Chat(LlmSettings(model="openai:m")).send
     with pytest.raises(UsageError, match="PROVIDER:MODEL"):
