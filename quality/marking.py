@@ -75,7 +75,8 @@ def mark(box: Toolbox, case: Case) -> Mark:
         "ms": ms,
         "faithfulness": _faithfulness(box, case.question, answer),
     }
-    ranked = [] if case.decline else [each.passage for each in retrieve(box, case.question, TOP).candidates]
+    found = [] if case.decline else retrieve(box, case.question, TOP, ranking_only=True).candidates
+    ranked = [each.passage for each in found]
     if case.sources and not case.decline:
         facts |= _context(box, case, answer, ranked[:TOP])
     if is_right(case, answer):

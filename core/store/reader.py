@@ -15,6 +15,7 @@ from ..text.normal import Language
 from ..text.sentences import Span
 from . import nearest, rows
 from .engine import load_engine
+from .held import PLACE, vectors_of
 from .manifest import Manifest, Source, Space
 from .store import Store
 
@@ -94,9 +95,10 @@ class Reader:
         """The nearest windows, with their cosines."""
         return [(passage, span, 1 - distance) for passage, span, distance in self._nearest(vector, limit, "_distance")]
 
-    def windows_near(self, vector: Vectors, limit: int) -> list[tuple[Passage, Span, list[float]]]:
+    def windows_near(self, vector: Vectors, limit: int) -> list[tuple[Passage, Span, Vectors]]:
         """The same, with their vectors."""
-        return self._nearest(vector, limit, "vector")
+        near = self._nearest(vector, limit, "vector")
+        return [(passage, span, np.asarray(own, np.float32)) for passage, span, own in near]
 
     def windows_of(self, passages: Iterable[Passage]) -> tuple[list[tuple[Passage, Span]], Vectors]:
         """The embedded windows of those passages that this reader sees, and their vectors."""
@@ -104,12 +106,14 @@ class Reader:
         by_uid = {rows.uid_of(self.sources[each.source].key, each.ordinal): each for each in visible}
         if not vectors or not vectors.version or not by_uid:
             return [], np.zeros((0, 0), dtype=np.float32)
-        table = self._store.table_at(vectors.table, vectors.version)
-        found = rows.with_vectors(table, rows.among("uid", by_uid), ["uid", "start", "stop"])
-        places = zip(*(found[column].to_pylist() for column in ("uid", "start", "stop")), strict=True)
-        flat = found["vector"].combine_chunks().flatten().to_numpy()
-        windows = [(by_uid[uid], (start, stop)) for uid, start, stop in places]
-        return windows, flat.reshape(-1, found.schema.field("vector").type.list_size)
+        places: Iterable[Sequence[int]]
+        if held := self._store.held_at(vectors.table, vectors.version):
+            places, own = held.windows_of(by_uid)
+        else:
+            table = self._store.table_at(vectors.table, vectors.version)
+            found = rows.with_vectors(table, rows.among("uid", by_uid), PLACE)
+            places, own = zip(*(found[column].to_pylist() for column in PLACE), strict=True), vectors_of(found)
+        return [(by_uid[uid], (start, stop)) for uid, start, stop in places], own
 
     def passages(self, source: str, start: int = 0, count: int | None = None) -> list[Passage]:
         """A run of one source's passages, in order."""
@@ -178,9 +182,12 @@ class Reader:
         vectors = self._manifest.vectors
         if not vectors or not vectors.version or not self._names:
             return []
-        query = self._store.table_at(vectors.table, vectors.version).search(vector).distance_type("dot")
-        query = nearest.tuned(query, self.passage_count, self._total)
-        near = self._rows(query.select(list({"uid", "start", "stop", "_distance", column})).limit(limit))
+        if held := self._store.held_at(vectors.table, vectors.version):
+            near = held.nearest(vector, limit, np.fromiter(self._names, np.int64))
+        else:
+            query = self._store.table_at(vectors.table, vectors.version).search(vector).distance_type("dot")
+            query = nearest.tuned(query, self.passage_count, self._total)
+            near = self._rows(query.select(list({*PLACE, "_distance", column})).limit(limit))
         passages = self._by_uid(near)
         return [(passages[row["uid"]], (row["start"], row["stop"]), row[column]) for row in near]
 

@@ -22,6 +22,7 @@ from ..passages import Passage
 from ..private import make_private
 from ..settings import SharedSettings
 from .engine import load_engine
+from .held import HELD_BYTES, HELD_ROWS, Held
 from .manifest import FORMAT, TUNED, Manifest
 
 MANIFEST = "manifest.json"
@@ -43,6 +44,11 @@ def data_folder(name: str, identity: str) -> Path:
 
 def _weight(passage: Passage) -> int:
     return len(passage.indexed[0]) + 100
+
+
+def _size(held: Held | None) -> int:
+    """However small or wide, it takes one of a few places."""
+    return min(max(held.size if held else 0, HELD_BYTES // 8), HELD_BYTES)
 
 
 def _stamp(file: BinaryIO) -> tuple[int, ...]:
@@ -83,6 +89,8 @@ class Store:
         self._id = ""
         self._read: tuple[tuple[int, ...], Manifest] = ((), Manifest())
         self._opened: LRUCache[tuple[str, int], Any] = LRUCache(8)
+        self._held: LRUCache[tuple[str, int], Held | None] = LRUCache(HELD_BYTES, _size)
+        self._holding = threading.Lock()
         self._passages: LRUCache[tuple[int, int], Passage] = LRUCache(TERM_CHARACTERS_KEPT, _weight)
 
     @property
@@ -178,6 +186,14 @@ class Store:
                 self._opened[name, version] = self.lance.open_table(name, version=version)
             return self._opened[name, version]
 
+    def held_at(self, name: str, version: int) -> Held | None:
+        """A table of vectors in memory, unless it is too large."""
+        table = self.table_at(name, version)
+        with self._holding:
+            if (name, version) not in self._held:
+                self._held[name, version] = Held(table) if table.count_rows() <= HELD_ROWS else None
+            return self._held[name, version]
+
     def passages_at(
         self, version: int, uids: Collection[int], read: Callable[[list[int]], dict[int, Passage]]
     ) -> dict[int, Passage]:
@@ -195,6 +211,8 @@ class Store:
             if self._id and manifest.id != self._id:
                 self._opened.clear()
                 self._passages.clear()
+                with self._holding:
+                    self._held.clear()
                 vars(self).pop("lance", None)
             self._id = manifest.id
         return manifest

@@ -49,7 +49,7 @@ class Joint:
         """As a logarithm. The passages' vectors are the store's, and stay as they are."""
         query = encode(self.queries, [case.question], "query")[0]
         near = self._box.reader.windows_near(query.detach().cpu().numpy(), PASSAGES)
-        vectors = torch.tensor([vector for _, _, vector in near], device=query.device)
+        vectors = torch.tensor([vector.tolist() for _, _, vector in near], device=query.device)
         chosen = torch.log_softmax(SCALE * vectors @ query, dim=0)
         target = self._target(case)
         states = self.reader.encode(case.question, [passage.in_context(span) for passage, span, _ in near])

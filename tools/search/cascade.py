@@ -13,7 +13,7 @@ from .definitions import put_definitions_first, put_tests_behind
 from .fusion import describe, fuse_by_rank, fuse_by_weights
 from .hops import follow
 from .query import Earlier, Query
-from .rerank import rerank
+from .rerank import is_settled, rerank, rerank_leader
 from .siblings import mark_siblings
 from .vocabulary import in_their_words
 
@@ -61,13 +61,17 @@ def retrieve(
     source: str | None = None,
     *,
     earlier: Earlier | None = None,
-    depth: int = DEPTH,
+    ranking_only: bool = False,
 ) -> Retrieval:
+    """With `ranking_only`, the reranker is spared where the order is not in doubt. An answer needs its readings."""
     if source:
         box = replace(box, reader=box.reader.within(name for name in box.reader.sources if matches(source, name)))
     found = shortlist(box, text, limit, earlier)
     query, candidates = found.query, found.candidates
-    rerank(box.models, query, _wordings(text, earlier)[1], candidates, max(depth, min(limit, 2 * depth)))
+    if ranking_only and is_settled(candidates, limit):
+        rerank_leader(box.models, query, candidates)
+    else:
+        rerank(box.models, query, _wordings(text, earlier)[1], candidates, max(DEPTH, min(limit, 2 * DEPTH)))
     for each in candidates:
         each.relevance *= SIBLING if each.sibling else 1
     _put_comments_behind(candidates, text)

@@ -76,7 +76,8 @@ def _is_identifier(reader: Reader, lead: Lead) -> bool:
     if lead.name in ends[0].links:
         return False
     in_code = any(is_stored_program(reader, each.source) for each in ends)
-    return in_code or any(lead.name in code[0] for each in ends for code in _CODE_IN_PROSE.finditer(each.text))
+    spans = (code[0] for each in ends if "`" in each.text for code in _CODE_IN_PROSE.finditer(each.text))
+    return in_code or any(lead.name in code for code in spans)
 
 
 def _is_common(reader: Reader, name: str) -> bool:
@@ -107,8 +108,9 @@ def leads(
     neighbours = list({passage.id: passage for passage in found}.values())
     subjects = Counter(key for key, _ in {(key, each.source) for each in neighbours for key in _subjects(each)})
     spread = Counter(key for key, _ in {(key, each.source) for each in neighbours for key in each.mentions & keys})
+    style = _style(query)
     every = [
-        _lead(origin, neighbour, *tie, pool.get(neighbour.id))
+        _lead(origin, neighbour, tie[0], {**tie[1], **style}, pool.get(neighbour.id))
         for origin in origins
         for neighbour in neighbours
         if neighbour.id not in origin.behind and (tie := _tie(origin, neighbour, asked, subjects, spread))
@@ -116,6 +118,15 @@ def leads(
     every.sort(key=_promise, reverse=True)
     telling = [lead for lead in every[:LEADS_READ] if _promise(lead) > 0]
     return [*_read_together(models, query, telling), *every[len(telling) :]]
+
+
+def _style(query: Query) -> Features:
+    return {
+        **style_of(query, None),
+        "points_on": bool(re.search(alternatives("points_on"), fold(query.text))),
+        "asks_detail": bool(re.search(alternatives("asks_detail"), fold(query.asked))),
+        "asks_who": bool(re.search(alternatives("asks_who"), fold(query.asked))),
+    }
 
 
 def _promise(lead: Lead) -> float:
@@ -193,18 +204,14 @@ def _lead(origin: Origin, neighbour: Passage, name: str, tie: Features, known: C
     rest = query.unmatched(sentence.terms | context_terms(origin.passage))
     features = {
         **tie,
-        **style_of(query, None),
         "sentence_behind": max(origin.bearing) - origin.bearing[place],
         "entry_gain": query.coverage(entry, rest),
         "entry_share": query.share(entry, rest),
         "rest": sum(query.weights[word] for word in rest),
-        "points_on": bool(re.search(alternatives("points_on"), fold(query.text))),
         "origin_score": origin.candidate.score,
         "origin_rerank": origin.candidate.rerank or 0,
         "close_behind": known.features.get("close_behind", FAR) if known else FAR,
         "target_relevance": known.relevance if known else 0,
-        "asks_detail": bool(re.search(alternatives("asks_detail"), fold(query.asked))),
-        "asks_who": bool(re.search(alternatives("asks_who"), fold(query.asked))),
         "origin_unmatched": sum(query.weights[word] for word in origin.wanted),
         "same_source": neighbour.source == origin.passage.source,
         "full_name": float(len(units(name)) > 1 + has_chinese(name)),

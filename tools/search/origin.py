@@ -27,7 +27,7 @@ class Origin:
         self.sentences = [
             (each, text.split()) for each, text in zip(sentences_of(self.passage), self.said, strict=True)
         ]
-        self.names = {name_key(name): name for name in mentions(self.passage.text)}
+        self.names = _names(self.passage)
         self.name_words = {name: set(units(name)) for name in self.names.values()}
         path = [link.origin.passage for link in candidate.path()]
         self.behind = {self.passage.id, *(passage.id for passage in path)}
@@ -82,6 +82,11 @@ class Origin:
 @lru_cache(maxsize=2048)
 def said(passage: Passage) -> list[str]:
     return [spaced(passage.text[slice(*each.span)]) for each in sentences_of(passage)]
+
+
+@lru_cache(maxsize=2048)
+def _names(passage: Passage) -> dict[str, str]:
+    return {name_key(name): name for name in mentions(passage.text)}
 
 
 def _cued(word: Word, around: str) -> bool:

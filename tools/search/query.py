@@ -98,15 +98,22 @@ class Query:
         return self.coverage(terms, words) / sum(self.weights[word] for word in words) if words else 1
 
     def coverage(self, terms: Collection[str], words: Iterable[Word] | None = None) -> float:
-        shares = self._shares.get(terms := frozenset(terms))
+        shares = self._shares.get(own := self._telling.intersection(terms))
         if shares is None:
-            shares = self._shares[terms] = {w.terms: weight * self.held(w, terms) for w, weight in self.weights.items()}
+            shares = self._shares[own] = {w.terms: weight * self.held(w, own) for w, weight in self.weights.items()}
         return sum(shares.values() if words is None else [shares[word.terms] for word in words])
 
     @cached_property
     def _shares(self) -> dict[frozenset[str], dict[tuple[str, ...], float]]:
-        """Hops weigh one passage against several parts of the query."""
+        """By the telling terms of a text, which many texts have in common."""
         return {}
+
+    @cached_property
+    def _telling(self) -> frozenset[str]:
+        """Every term that `held` looks for."""
+        spelt = [*self.words, *(other for others in self.spellings.values() for other in others)]
+        formal = (terms_of_phrase(phrase) for phrases in self.formal.values() for phrase in phrases)
+        return frozenset[str]().union(*(w.terms for w in spelt), *(w.text for w in spelt if w.chinese), *formal)
 
     def unmatched(self, terms: Collection[str]) -> list[Word]:
         return [word for word in self.words if self.held(word, terms) < LOOSE_CREDIT]

@@ -15,6 +15,9 @@ from .windows import context_terms, ranked_windows
 # A candidate with less than this share of the best fused score is almost never the one wanted.
 CONTENDER_SHARE = 0.02
 AT_LEAST = 3
+# A ranking is settled when the leader has this probability, and no rival, nor any that is left out, these shares of it.
+# Bounds twice as loose cost up to 0.02 of recall@5. The order of a longer list is always in doubt.
+SURE, RIVAL_SHARE, LEFT_SHARE, SETTLED_LIMIT = 0.5, 0.3, 0.03, 5
 # The mean width that each reading may take, question included. Reading is nearly all of a search's time.
 READING_WIDTH = 650
 # Of a wider passage the reranker reads the part around the nearest window. Of a wider query it reads what is asked.
@@ -88,6 +91,21 @@ def rerank(models: Models, query: Query, other: str, candidates: Sequence[Candid
     floor = min(each.relevance for each in parts)
     for each in candidates[len(parts) :]:
         each.relevance = 0.9 * floor * each.fused / (candidates[len(parts)].fused or 1)
+
+
+def is_settled(candidates: Sequence[Candidate], limit: int) -> bool:
+    """Whether fusion leaves no doubt of the leader, or of which candidates to show."""
+    fused = [each.fused for each in candidates]
+    if not fused or fused[0] < SURE or limit > SETTLED_LIMIT:
+        return False
+    return max(fused[1:], default=0) < RIVAL_SHARE * fused[0] and max(fused[limit:], default=0) < LEFT_SHARE * fused[0]
+
+
+def rerank_leader(models: Models, query: Query, candidates: Sequence[Candidate]) -> None:
+    """For a settled ranking. Hops start from the leader, and need to know how well it answers."""
+    rerank(models, query, "", candidates[:1], 1)
+    for each in candidates[1:]:
+        each.relevance = each.fused * min(1, candidates[0].relevance / candidates[0].fused)
 
 
 def _span_read(candidate: Candidate, query: Query) -> Span:

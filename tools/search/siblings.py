@@ -90,14 +90,18 @@ def _another_title(passage: Passage, own_run: Sequence[str], title: str, run: Se
     own, named = _units(_title(passage)), _units(title)
     telling = [unit for unit in run if unit not in own]
     least = CHINESE_WORD if has_chinese("".join(telling)) else 1
-    if len(telling) < least or spaced(" ".join(telling)) in spaced(f"{passage.source} {passage.shown}"):
+    shared = set(own) & set(named)
+    if len(telling) < least or len(shared) < least or 2 * len(shared) < min(len(own), len(named)):
         return None
     # The query may name both.
     if len(own_run) >= least and not set(own_run) <= set(run):
         return None
-    shared = set(own) & set(named)
-    alike = len(shared) >= least and 2 * len(shared) >= min(len(own), len(named))
-    return Sibling(one_line(" ".join(run)), _title(passage)) if alike else None
+    return None if spaced(" ".join(telling)) in _spaced(passage) else Sibling(one_line(" ".join(run)), _title(passage))
+
+
+@lru_cache(maxsize=2048)
+def _spaced(passage: Passage) -> str:
+    return spaced(f"{passage.source} {passage.shown}")
 
 
 @lru_cache(maxsize=4096)

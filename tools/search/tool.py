@@ -70,7 +70,7 @@ class SearchResult(Record):
 
 def search(box: Toolbox, arguments: SearchArguments) -> SearchResult:
     box, limit = box.matching(arguments.source), arguments.limit or DEFAULT_LIMIT
-    found = retrieve(box, arguments.query, limit)
+    found = retrieve(box, arguments.query, limit, ranking_only=True)
     best = found.candidates[:limit]
     if not arguments.limit:
         best[ALWAYS_SHOWN:] = [each for each in best[ALWAYS_SHOWN:] if each.score >= SHOWN_SHARE * best[0].score]

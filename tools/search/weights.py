@@ -26,10 +26,11 @@ class Trees:
         """A feature that a row lacks is 0."""
         values = np.array([[row.get(name, 0) for name in self._names] for row in rows]).reshape(-1, len(self._names))
         count, inner = self._tests.shape
-        tree, row = np.arange(count), np.arange(len(rows))[:, None]
+        tree, row = np.arange(count), np.arange(len(rows))[:, None] * len(self._names)
         node = np.zeros((len(rows), count), dtype=int)
         while rows and node[0, 0] < inner:
-            node = 2 * node + 1 + (values[row, self._tests[tree, node]] > self._bounds[tree, node])
+            place = tree * inner + node
+            node = 2 * node + 1 + (values.take(row + self._tests.take(place)) > self._bounds.take(place))
         logits = self._bias + values @ self._slopes + self._leaves[tree, node - inner].sum(axis=1)
         return list(map(float, 1 / (1 + np.exp(-logits))))
 

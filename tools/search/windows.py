@@ -40,6 +40,7 @@ def joinable(passage: Passage, first: Span, second: Span) -> bool:
     return (not apart or leads_in(text[first[0] : first[1]])) and width(text[first[0] : second[1]]) <= WIDTH
 
 
+@lru_cache(maxsize=2048)
 def windows_of(passage: Passage) -> list[Window]:
     """Each pair of neighbouring sentences, and each sentence that is in no pair."""
     singles = sentences_of(passage)
