@@ -2,15 +2,13 @@
 
 import logging
 import warnings
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
-
-from huggingface_hub import snapshot_download
 
 from ..worker import serve
 from .cache import Download, source_of
 from .card import CARD, TOKENIZER, Card, Kind
+from .download import download_of, fetch_large
 from .graph import save_optimised
 
 
@@ -80,16 +78,6 @@ def export(kind: Kind, name: str, folder: Path) -> None:
     (folder / CARD).write_text(card.model_dump_json(), encoding="utf-8")
 
 
-def download_of(name: str) -> Download:
-    # Asking for one file first fails in a moment with no network, where a whole load retries each file.
-    place = Path(snapshot_download(name, allow_patterns=["config.json"])).parents[1]
-    with suppress(OSError):
-        # The other files are small, or are the same weights for other runtimes.
-        files = snapshot_download(name, allow_patterns=["model*.safetensors", "tokenizer.json"], dry_run=True)
-        return Download(place, sum(file.file_size or 0 for file in files if file.will_download))
-    return Download(place, 0)
-
-
 def attempt(kind: Kind, name: str, folder: Path | None) -> Download | str | None:
     """With no folder, it only says what is to be fetched. A string is the reason for a failure."""
     warnings.simplefilter("ignore")
@@ -97,6 +85,8 @@ def attempt(kind: Kind, name: str, folder: Path | None) -> Download | str | None
     try:
         if not folder:
             return None if Path(name).is_dir() else download_of(name)
+        if not Path(name).is_dir():
+            fetch_large(name)
         export(kind, name, folder)
     except Exception as error:
         return str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__

@@ -17,11 +17,13 @@ from . import cache, prefetch
 from .card import Kind
 from .reader import FidReader
 from .runtimes import OnnxRuntime, Runtime, TorchRuntime, Vectors, has_gpu
+from .scale import Levels, levels_of, usual_levels
 from .vocabulary import Vocabularies
 
 # About 30 MB of word vectors, and the scores of the last hundred or so questions.
 WORDS_KEPT = 20_000
 SCORES_KEPT = 4_000
+DEFAULTS = ModelSettings()
 
 _LOADING, _ENDING = threading.Lock(), threading.Event()
 
@@ -47,6 +49,7 @@ class Models:
         self._loading = threading.Lock()
         self._runtimes: dict[tuple[Kind, str], Future[Runtime]] = {}
         self._readers: dict[str, FidReader] = {}
+        self._levels: dict[tuple[str, bool], Levels] = {}
         self._vocabularies = Vocabularies()
         self._words: LRUCache[tuple[str, str], Vectors] = LRUCache(WORDS_KEPT)
         self._scores: LRUCache[tuple[str, str, str], float] = LRUCache(SCORES_KEPT)
@@ -115,7 +118,7 @@ class Models:
         return np.array([known[text] for text in texts], dtype=np.float32)
 
     def rerank(self, query: str, texts: Sequence[str], *, english: bool) -> list[float] | None:
-        """How well each text answers the query, as logits."""
+        """How well each text answers the query, as logits on the default model's scale."""
         name = self.settings.english_reranker if english else self.settings.reranker
         if not (runtime := self._ready("reranker", name)):
             return None
@@ -125,7 +128,11 @@ class Models:
             known.update(zip(new, runtime.score(query, new), strict=True))
             with self._lock:
                 self._scores.update({(name, query, text): known[text] for text in new})
-        return [known[text] for text in texts]
+        if name == (DEFAULTS.english_reranker if english else DEFAULTS.reranker):
+            return [known[text] for text in texts]
+        if (name, english) not in self._levels:
+            self._levels[name, english] = levels_of(runtime, english=english)
+        return [self._levels[name, english].moved(known[text], usual_levels(english=english)) for text in texts]
 
     def is_english_word(self, word: str) -> bool:
         """Whether it is among the 20,000 or so common words that the English reranker reads whole."""

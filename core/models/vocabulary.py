@@ -84,7 +84,9 @@ class Vocabulary:
         model |= {"vocab": [model["vocab"][each] for each in kept], "unk_id": kept.index(model["unk_id"])}
         definition["added_tokens"] = [each | {"id": kept.index(each["id"])} for each in definition["added_tokens"]]
         frame = {"definition": definition, "kept": kept}
-        table = np.rec.fromarrays([pieces, range(len(pieces)), scores], names="piece,id,score")[np.argsort(pieces)]
+        table = np.rec.fromarrays([pieces, range(len(pieces)), scores], formats=None, names="piece,id,score")[
+            np.argsort(pieces)
+        ]
         with suppress(OSError):
             np.save(draft := self._folder / f"{os.getpid()}.{PIECES}", table)
             draft.replace(self._folder / PIECES)

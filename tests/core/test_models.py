@@ -1,11 +1,16 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from groundwell.core.models import cache
+from groundwell.core.models.library import Models
 from groundwell.core.models.runtimes import TorchRuntime
+from groundwell.core.models.scale import levels_of, usual_levels
 from groundwell.core.models.vocabulary import PICKED_CHARACTERS, Vocabulary
+from groundwell.core.settings import ModelSettings
 
 TEXTS = ["Refunds take five working days.", "退款需要五个工作日。", "The cellar floor is damp."]
 
@@ -22,6 +27,21 @@ def test_the_exported_reranker_agrees_with_sentence_transformers(models):
     query, texts = "How long do refunds take?", TEXTS[::2]
     stock = TorchRuntime("reranker", models.settings.english_reranker).score(query, texts)
     assert np.allclose(models.rerank(query, texts, english=True), stock, atol=0.7)
+
+
+@pytest.mark.parametrize("english", [True, False])
+def test_the_usual_levels_are_the_default_rerankers(models, english):
+    runtime = models._ready("reranker", models.settings.english_reranker if english else models.settings.reranker)
+    assert np.allclose(levels_of(runtime, english=english), usual_levels(english=english), atol=0.3)
+
+
+def test_a_named_reranker_is_put_on_the_default_ones_scale(models, monkeypatch):
+    default = models._ready("reranker", models.settings.english_reranker)
+    shifted = SimpleNamespace(score=lambda *pair: [0.3 * logit + 5 for logit in default.score(*pair)])
+    named = Models(ModelSettings(english_reranker="another"))
+    monkeypatch.setattr(named, "_ready", lambda kind, name: shifted)
+    ours, usual = (each.rerank("How long do refunds take?", TEXTS[::2], english=True) for each in (named, models))
+    assert np.allclose(ours, usual, atol=0.3)
 
 
 def test_a_text_has_the_same_vector_in_any_company(models):
