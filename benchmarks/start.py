@@ -1,6 +1,7 @@
 """Whole commands, against importing the libraries that they need: python benchmarks/start.py WORK"""
 
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -20,6 +21,8 @@ def seconds(command):
 
 
 def main(work):
+    # As groundwell does, or the bare import would also start the reporting.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     folder = shutil.copytree(Path(__file__).parents[1] / "examples/shop", Path(work, "shop"), dirs_exist_ok=True)
     where = ["-d", folder, "--store", Path(work, "shop.store")]
     subprocess.run([*GROUNDWELL, "index", *where], check=True, capture_output=True)

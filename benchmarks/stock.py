@@ -1,6 +1,7 @@
 """The baseline: LlamaIndex's stock pipeline with groundwell's models. python benchmarks/stock.py FOLDER QUESTIONS
 
-It prints one line of JSON. Times count from the start of the process.
+It prints one line of JSON. Times count from the start of the process. The first answer and the searches use the
+quick embedder alone. `vectors` also counts the English one, since `groundwell index` runs both.
 """
 
 import json
@@ -18,9 +19,8 @@ from sentence_transformers import SentenceTransformer
 from groundwell.core.settings import ModelSettings
 
 
-def main(folder, questions):
-    names = ModelSettings()
-    model = SentenceTransformer(names.embedder, device="cpu")
+def indexed(folder, embedder):
+    model = SentenceTransformer(embedder, device="cpu")
 
     class Embedding(BaseEmbedding):
         def _get_text_embeddings(self, texts):
@@ -42,7 +42,12 @@ def main(folder, questions):
     splitter = SentenceSplitter(
         chunk_size=model.max_seq_length - 2, chunk_overlap=0, tokenizer=model.tokenizer.tokenize
     )
-    index = VectorStoreIndex.from_documents(documents, embed_model=Embedding(), transformations=[splitter])
+    return VectorStoreIndex.from_documents(documents, embed_model=Embedding(), transformations=[splitter])
+
+
+def main(folder, questions):
+    names = ModelSettings()
+    index = indexed(folder, names.embedder)
     started = psutil.Process().create_time()
     built = time.time() - started
     retriever = index.as_retriever(similarity_top_k=20)
@@ -54,6 +59,9 @@ def main(folder, questions):
         seconds.append(time.perf_counter() - start)
         first = first or time.time() - started
         found.append([each.metadata["file_name"] for each in best])
+    start = time.perf_counter()
+    indexed(folder, names.english_embedder)
+    built += time.perf_counter() - start
     print(json.dumps({"first": first, "vectors": built, "search": statistics.median(seconds[1:]), "found": found}))
 
 

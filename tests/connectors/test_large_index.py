@@ -3,6 +3,7 @@ import random
 import pytest
 
 from groundwell.core.store import nearest, rows
+from groundwell.core.store import store as store_module
 
 RULES = """
 users = { sam = {}, mei = {} }
@@ -28,6 +29,7 @@ def small_is_large(monkeypatch, word_models):
     monkeypatch.setattr(nearest, "INDEXED_ROWS", 600)
     monkeypatch.setattr(nearest, "PARTITION_ROWS", 200)
     monkeypatch.setattr(nearest, "EXACT_PASSAGES", 50)
+    monkeypatch.setattr(store_module, "HELD_ROWS", 0)
 
 
 @pytest.fixture(params=[None, "en"], ids=["quick", "stronger"])
@@ -42,10 +44,10 @@ def index_of(assistant, language):
     return [(each.name, each.num_unindexed_rows) for each in found if each.columns == ["vector"]]
 
 
-def nearest_to(assistant, user, word, language):
+def nearest_to(assistant, user, word, language, limit=10):
     box = assistant._service.toolbox(user)
     reader = box.reader.by_language(box.models)[language] if language else box.reader
-    return [(passage.id, round(cosine, 4)) for passage, _, cosine in reader.by_meaning(box.models, word, 10)]
+    return [(passage.id, round(cosine, 4)) for passage, _, cosine in reader.by_meaning(box.models, word, limit)]
 
 
 def test_the_index_is_built_when_the_table_is_large_kept_up_and_trained_anew_when_it_doubles(
@@ -80,6 +82,28 @@ def test_it_finds_what_an_exact_search_finds_and_nothing_hidden_or_deleted(
     seen = {None: {"open", "closed"}, "sam": {"open"}, "mei": {"closed"}}[user]
     assert {name.partition("/")[0] for name, _ in found} == seen
     assert not [name for name, _ in found if name.startswith("open/100")]
+
+
+@pytest.mark.parametrize("user", [None, "sam", "mei"])
+def test_a_table_held_in_memory_gives_what_the_engine_gives(write, assistant_with, monkeypatch, user):
+    folder = write(notes("closed", 0, 3) | notes("open", 100, 3))
+    assistant = assistant_with(RULES)
+    assistant.index()
+    (folder / "open/100.md").unlink()
+    assistant.index()
+    store, question = assistant._service.store, " ".join(WORDS[:200])
+    vectors = store.manifest().vectors
+
+    def cosines():
+        return dict(nearest_to(assistant, user, question, None, limit=500))
+
+    assert not store.held_at(vectors.table, vectors.version)
+    by_engine = cosines()
+    monkeypatch.setattr(store_module, "HELD_ROWS", 10_000)
+    store._held.clear()
+    assert store.held_at(vectors.table, vectors.version)
+    assert cosines() == pytest.approx(by_engine, abs=2e-4)
+    assert len(by_engine) == {None: 250, "sam": 100, "mei": 150}[user]
 
 
 def test_the_windows_of_some_passages_are_found_by_an_index_and_not_by_a_scan(write, assistant_with):

@@ -75,3 +75,14 @@ def test_a_tokenizer_of_the_pieces_that_occur_cuts_as_the_whole_does(vocabularie
     picked, whole = (each.cutter(texts) for each in vocabularies)
     ours, theirs = (each.inputs(*(each.pieces(text, 20)[-1] for text in texts)) for each in (picked, whole))
     assert (ours, bool(picked.ids), whole.ids) == (theirs, True, None)
+
+
+def test_running_a_model_leaves_no_id_and_no_reports_for_its_runtimes_maker(
+    models, write, command, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    (home := tmp_path / "home").mkdir()
+    folder = write({"a.md": "The office opens at nine."})
+    done = command("ask", "-d", folder, "When does the office open?", HOME=str(home), XDG_CACHE_HOME=str(home))
+    assert "opens at nine" in done.stdout
+    assert list(home.rglob(".onnxruntime")) == []

@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
 from groundwell.core.text.asking import without_chatter
 from groundwell.tools.search.cascade import retrieve
+from groundwell.tools.search.rerank import is_settled
 
 FILLER = {f"other/{n}.md": f"# Note {n}\n\nThe kitchen rota for week {n} is on the wall." for n in range(8)}
 
@@ -140,3 +143,36 @@ def test_an_excerpt_of_code_has_its_signature(assistant_of):
     assert (heading, signature) == ("service", "def service(tank, offset): …")
     assert shown == lines[best.lines[0] - 1 : best.lines[1]]
     assert "    open_red_valve()" in shown
+
+
+@pytest.mark.parametrize(
+    ("fused", "limit", "settled"),
+    [
+        ([0.9, 0.1, 0.01], 2, True),
+        ([0.9], 5, True),
+        ([], 5, False),
+        ([0.4, 0.01, 0.001], 2, False),
+        ([0.9, 0.5, 0.01], 2, False),
+        ([0.9, 0.1, 0.09], 2, False),
+        ([0.9, 0.1, 0.01], 10, False),
+    ],
+)
+def test_a_ranking_is_settled_when_neither_its_leader_nor_its_members_are_in_doubt(fused, limit, settled):
+    assert is_settled([SimpleNamespace(fused=each) for each in fused], limit) is settled
+
+
+def test_a_settled_search_reads_only_its_leader_and_an_answer_reads_on(shop, models, monkeypatch):
+    box, read, rerank = shop._service.toolbox(None), [], models.rerank
+
+    def counted(query, texts, **options):
+        read.extend(texts)
+        return rerank(query, texts, **options)
+
+    monkeypatch.setattr(models, "rerank", counted)
+    counts, leaders = [], set()
+    for ranking_only in (True, False):
+        read.clear()
+        leaders.add(retrieve(box, "prepaid label", 5, ranking_only=ranking_only).candidates[0].passage.source)
+        counts.append(len(set(read)))
+    assert leaders == {"policies/refunds.md"}
+    assert 0 < counts[0] < counts[1]
