@@ -12,7 +12,7 @@ from ...core.text.sentences import Span
 from ...core.text.terms import terms
 from ...tools.search.candidates import Candidate, Link
 from ...tools.search.cascade import Retrieval
-from ...tools.search.entries import entry_of
+from ...tools.search.entries import entries, entry_of
 from ...tools.search.query import Query
 from ...tools.search.rerank import as_read, read
 from ...tools.search.windows import WIDTH, context_terms, joinable, ranked_windows, sentences_of
@@ -26,6 +26,8 @@ FOREIGN_WINDOWS = 6
 BONUS = 4
 # A further passage is quoted when it is at least this likely to be needed.
 NEEDED = 0.12
+# The entries of a directory are alike, so one that another mentions looks like an answer too, and gives a rival value.
+NEXT_ENTRY = 0.3
 # From here up, the question counts as naming a passage's subject.
 NAMED = 0.3
 # The most characters of a passage that a decline shows.
@@ -87,7 +89,7 @@ def _is_next(candidate: Candidate, chosen: Sequence[Candidate], query: Query) ->
     onward = [tie for tie in candidate.ties if tie.origin in chosen]
     # A name is followed once: to the best passage on it.
     followed = {tie.name for each in chosen for tie in each.ties if tie.origin in chosen}
-    if any(tie.strength >= NEEDED and tie.name not in followed for tie in onward):
+    if any(tie.strength >= _bar(tie, candidate) and tie.name not in followed for tie in onward):
         return True
     back = [tie for each in chosen for tie in each.ties if tie.origin is candidate]
     if candidate.score >= NEEDED and any(tie.strength >= NEEDED for tie in back):
@@ -95,6 +97,12 @@ def _is_next(candidate: Candidate, chosen: Sequence[Candidate], query: Query) ->
     open_words = query.unmatched(frozenset().union(*(each.passage.terms for each in chosen)))
     adds = not set(open_words) <= set(query.unmatched(candidate.passage.terms))
     return adds and candidate.score >= NEEDED and bool(onward or back)
+
+
+def _bar(tie: Link, target: Candidate) -> float:
+    origin = tie.origin.passage
+    is_next_entry = origin.source == target.passage.source and entries(origin) and entry_of(target.passage, tie.name)
+    return NEXT_ENTRY if is_next_entry else NEEDED
 
 
 def _is_another_subject(candidate: Candidate, chosen: Sequence[Candidate], query: Query) -> bool:

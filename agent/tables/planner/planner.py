@@ -244,7 +244,10 @@ def _unexplained(build: Builder, reading: Reading, voice: Voice) -> str:
 
 
 def _computes(build: Builder, schema: Schema) -> bool:
-    """An operator counts only on a sheet's name: "how many orders", not "how many days for an order"."""
+    """An operator counts only on a sheet's name: "how many orders", not "how many days for an order".
+
+    Of what happened, it also counts on a value: "how many desks did we repair".
+    """
     sheets = [table for table in schema.tables.values() if not table.view.in_document]
 
     def starts(targets: Iterable[str | Field]) -> set[int]:
@@ -253,6 +256,9 @@ def _computes(build: Builder, schema: Schema) -> bool:
     tables, columns = starts(each.name for each in sheets), starts(field for each in sheets for field in each.fields)
     codes = [build.links.names.get(field, ()) for each in sheets for field in each.fields if field.role == "id"]
     tables |= {link.start for links in codes for link in links if link.strength > 0.85}
+    if vocabulary().lists["happened"] & {*build.sentence.word_at}:
+        fields = {field for each in sheets for field in each.fields}
+        tables |= {link.start for link in build.links.values if link.strength > 0.9 and link.target in fields}
     counts = any(cue.end in tables for cue in build.tagged("count", "sum", "max", "min"))
     return counts or any(cue.end in tables | columns for cue in build.tagged("avg", "median"))
 

@@ -106,8 +106,9 @@ def test_a_stored_value_is_whole_and_a_share_has_its_sign(sheets):
     assert ": 37.50% " in ask(sheets, "what % of sales are cancelled").text
 
 
-def test_a_verb_that_the_tables_lack_is_not_passed_over(sheets):
-    assert ask(sheets, "How many desks did we manufacture?").status == "declined"
+@pytest.mark.parametrize("verb", ["manufacture", "repair"])
+def test_a_verb_that_the_tables_lack_is_not_passed_over(sheets, verb):
+    assert ask(sheets, f"How many desks did we {verb}?").status == "declined"
 
 
 def test_a_decline_names_the_columns_and_offers_readings_that_run(sheets):
