@@ -8,8 +8,8 @@ from ..core.documents import Document
 from ..core.scope import Visible
 from ..core.store import rows
 from ..core.store.manifest import Source
+from ..core.store.quoting import quoted
 from ..core.store.user_reader import CutRows
-from ..core.store.views import quoted
 from ..tools.catalog import Catalog
 
 # They are kept in memory for each user.

@@ -14,11 +14,12 @@ from ..core.errors import GroundwellError, RuleFault
 from ..core.scope import Scope, Visible, resolve
 from ..core.settings import Settings
 from ..core.store.manifest import Manifest
+from ..core.store.quoting import quoted
 from ..core.store.reader import Reader
 from ..core.store.sql import SqlRunner
 from ..core.store.store import Store
 from ..core.store.user_reader import UserReader
-from ..core.store.views import TableView, quoted
+from ..core.store.views import TableView
 from ..tools.catalog import Catalog
 from .cut_rows import cut_rows
 from .settings import SettingsFiles

@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from groundwell.agent.tables.planner.algebra import AGGREGATES, COUNT, Column, Term, is_aggregate
 from groundwell.agent.tables.planner.profile import figure_in
-from groundwell.core.store.views import quoted
+from groundwell.core.store.quoting import quoted
 
 
 def day(value):

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 from groundwell.agent.tables.planner.names import parts
-from groundwell.core.store.views import literal, quoted
+from groundwell.core.store.quoting import literal, quoted
 from groundwell.core.text.normal import has_chinese
 
 PATTERNS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

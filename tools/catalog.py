@@ -13,10 +13,11 @@ from functools import cached_property
 from ..core.documents import ForeignKey
 from ..core.records import QueryResult
 from ..core.store.guard import tables_read
+from ..core.store.quoting import quoted
 from ..core.store.result_units import units_of
 from ..core.store.sql import MAX_CHARACTERS, SqlRunner
 from ..core.store.unions import unions
-from ..core.store.views import TableView, quoted
+from ..core.store.views import TableView
 from ..core.text.names import name_key
 from ..core.text.signature import MAX_VALUE_LENGTH, hashed, signature
 from ..core.text.terms import query_terms, stem

@@ -10,7 +10,8 @@ from ..core.errors import UsageError
 from ..core.passages import Passage
 from ..core.patterns import tidy
 from ..core.records import Record
-from ..core.store.views import TableView, quoted
+from ..core.store.quoting import quoted
+from ..core.store.views import TableView
 from ..core.text.normal import width
 from .rows import header_lines, row_line, sheets_of
 from .toolbox import RESULT_WIDTH, AsOf, Tool, ToolArguments, Toolbox, Wording, offset_of

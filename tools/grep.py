@@ -11,7 +11,8 @@ from ..core.errors import UsageError
 from ..core.passages import Passage
 from ..core.patterns import matches
 from ..core.records import Record
-from ..core.store.views import TableView, literal, quoted
+from ..core.store.quoting import literal, quoted
+from ..core.store.views import TableView
 from ..core.text.normal import simplified, traditional
 from ..core.text.voice import ENGLISH
 from ..core.validity import in_force

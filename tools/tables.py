@@ -6,7 +6,8 @@ from difflib import get_close_matches
 from ..core.documents import ForeignKey
 from ..core.errors import UsageError
 from ..core.records import Cell, Record
-from ..core.store.views import TableView, quoted
+from ..core.store.quoting import quoted
+from ..core.store.views import TableView
 from ..core.text.normal import fold, width
 from ..core.text.terms import query_terms, terms
 from ..core.text.voice import ENGLISH

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...core.records import QueryResult
-from ...core.store.views import TableView, literal, quoted
+from ...core.store.quoting import literal, quoted
+from ...core.store.views import TableView
 from ...core.text.names import CODE, spaced
 from ...core.text.normal import fold, has_chinese
 from ...core.text.terms import terms

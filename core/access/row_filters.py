@@ -8,7 +8,8 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
 from ..errors import RuleFault
-from ..store.views import FILTERED, TableView
+from ..store.quoting import FILTERED
+from ..store.views import TableView
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from ..errors import RuleFault
 from ..patterns import matches, matches_table
 from ..settings import Settings, User
 from ..store.manifest import Source, StoredTable
+from ..store.quoting import quoted
 from ..store.table_names import name_choices, table_names
-from ..store.views import TableView, quoted
+from ..store.views import TableView
 from ..text.normal import fold
 from .columns import hidden_in, require_columns
 from .derived import parent_of

@@ -12,7 +12,8 @@ from ..slots import Busy
 from ..text.normal import fold
 from ..worker import Crashed, OutOfMemory, OutOfTime, module_command
 from .guard import tables_read
-from .views import FILTERED, TableView, literal, quoted
+from .quoting import FILTERED, literal, quoted
+from .views import TableView
 
 # MCP clients give up on a call at about a minute.
 MAX_SECONDS = 30.0

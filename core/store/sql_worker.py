@@ -16,7 +16,7 @@ from cachetools import LRUCache
 
 from ..errors import RuleFault
 from ..worker import serve
-from .views import FILTERED, quoted
+from .quoting import FILTERED, quoted
 
 ENGINE_MEMORY = "1GB"
 FILTERED_BYTES_KEPT = 256 << 20

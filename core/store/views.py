@@ -5,9 +5,6 @@ from pathlib import Path
 from ..documents import Column, TableShape
 from ..records import Cell
 
-FILTERED = "filtered rows"
-"""What a row filter calls the table that it filters. No other table can have this name."""
-
 
 class TableView(TableShape):
     """Hidden columns are absent from `columns` and the keys. Foreign keys name other views by their `name`."""
@@ -44,12 +41,3 @@ class TableView(TableShape):
 
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name.casefold() == name.casefold()), None)
-
-
-def quoted(name: str) -> str:
-    """A table's or column's name, as an identifier."""
-    return '"' + name.replace('"', '""') + '"'
-
-
-def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"

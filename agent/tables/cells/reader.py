@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from ....core.store.views import quoted
+from ....core.store.quoting import quoted
 from ....core.text.normal import language_of
 from ....tools.catalog import Catalog
 from .choice import choose

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ....core.store.views import literal, quoted
+from ....core.store.quoting import literal, quoted
 from ....core.text.normal import Language, fold, one_line
 from .labels import words
 from .operations import Choice

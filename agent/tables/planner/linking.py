@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA, Prefix
 
-from ....core.store.views import literal, quoted
+from ....core.store.quoting import literal, quoted
 from ....core.text.names import CODE
 from ....core.text.normal import has_chinese
 from .algebra import Field

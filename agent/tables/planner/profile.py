@@ -9,7 +9,8 @@ from typing import Any, Protocol
 
 from ....core.documents import Column
 from ....core.records import QueryResult
-from ....core.store.views import TableView, quoted
+from ....core.store.quoting import quoted
+from ....core.store.views import TableView
 from .algebra import Field, Kind, Value
 from .names import concepts_of, parts, trailing_words
 from .sql import FIGURE

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from ....core.store.views import TableView, quoted
+from ....core.store.quoting import quoted
+from ....core.store.views import TableView
 from .algebra import Column, Field, Key
 from .names import Names, parts
 from .profile import Tables, fields_of

@@ -7,7 +7,8 @@ from typing import TypeVar
 from pydantic import Field
 
 from ....core.records import Record
-from ....core.store.views import TableView, quoted
+from ....core.store.quoting import quoted
+from ....core.store.views import TableView
 from ....core.text.normal import fold
 from ....tools.toolbox import AsOf, Tool, ToolArguments, Toolbox, offset_of
 

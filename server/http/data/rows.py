@@ -6,7 +6,8 @@ from pydantic import Field
 
 from ....core.errors import UsageError
 from ....core.records import QueryResult
-from ....core.store.views import TableView, literal, quoted
+from ....core.store.quoting import literal, quoted
+from ....core.store.views import TableView
 from ....tools.caveats import of_source, of_tables
 from ....tools.toolbox import AsOf, Tool, ToolArguments, Toolbox
 
