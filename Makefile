@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NODE_MODULES := tests/server/typescript/node_modules
-# Each process holds all the models, about 2 GB. A file's tests stay together, since they share its servers.
-PARALLEL := --numprocesses logical --maxprocesses 4 --dist loadfile
+# Each process holds all the models, about 2 GB, and has one core: more threads would only spin.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 ASK := $(BIN)/groundwell ask -d examples/shop
 
 .PHONY: demo test test-quick check
@@ -20,17 +20,19 @@ demo: .venv/installed
 show = echo "> $(1)"; $(ASK) "$(1)"
 
 test: .venv/installed $(NODE_MODULES)
-	$(BIN)/pytest $(PARALLEL)
+	$(PYTEST)
 
 test-quick: .venv/installed
-	$(BIN)/pytest $(PARALLEL) -m "not slow"
+	$(PYTEST) -m "not slow"
 
 check: .venv/installed
 	scripts/check
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[dev]"
+	@# On every core, unlike pip. A few dependencies ship files that are not valid Python.
+	-$(BIN)/python -m compileall -qq -j0 -x '/tests?/' .venv/lib
 	$(BIN)/python -m compileall -q agent app connectors core quality sdk server tools
 	touch $@
 

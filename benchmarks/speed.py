@@ -6,6 +6,7 @@ The models must be cached already, and the machine otherwise idle.
 import asyncio
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -67,7 +68,10 @@ def main(evals, work):
     baseline = [sys.executable, suites.HERE / "stock.py", folder, json.dumps(questions)]
     stock = json.loads(subprocess.check_output(baseline, stderr=subprocess.DEVNULL))
     with tempfile.TemporaryDirectory() as scratch:
-        cold, where, empty = (["-d", str(folder), "--store", f"{scratch}/{name}"] for name in ("cold", "full", "empty"))
+        # The full store is left for the other scripts.
+        shutil.rmtree(full := f"{folder}.store", ignore_errors=True)
+        stores = f"{scratch}/cold", full, f"{scratch}/empty"
+        cold, where, empty = (["-d", str(folder), "--store", store] for store in stores)
         first = timed(*GROUNDWELL, "ask", questions[0], *cold)
         vectors = timed(*GROUNDWELL, "index", *where)
         again = statistics.median(timed(*GROUNDWELL, "index", *where) for _ in range(REPEATS))

@@ -12,9 +12,10 @@ import pytest
 from hypothesis import settings
 
 from groundwell import Assistant
-from groundwell.app import service
+from groundwell.app import service, views
 from groundwell.core.models.library import Models
 from groundwell.core.settings import ModelSettings
+from groundwell.core.store.sql import SqlRunner
 
 ROOT = Path(__file__).parent.parent
 # These start servers or many processes, or load large libraries. Any other slow test has the marker itself.
@@ -38,8 +39,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """A file's tests run in one process, since they share its servers. So do all of the page's."""
     for item in items:
+        place = item.path.parent if item.path.parent.name == "page" else item.path
+        item.add_marker(pytest.mark.xdist_group(place.relative_to(ROOT).as_posix()))
         if any(item.path.is_relative_to(ROOT / "tests" / place) for place in SLOW_PLACES):
             item.add_marker(pytest.mark.slow)
 
@@ -55,6 +60,17 @@ def private_user_folders(tmp_path_factory):
         patch.setenv("XDG_DATA_HOME", str(home / "data"))
         patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_sql_workers():
+    """A worker keeps nothing of its caller's, and takes longer to start than most tests take to run."""
+    runner = SqlRunner()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(views, "SqlRunner", lambda: runner)
+        patch.setattr(runner, "close", lambda: None)
+        yield
+    runner.close()
 
 
 @pytest.fixture(scope="session")

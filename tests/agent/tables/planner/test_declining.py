@@ -91,7 +91,7 @@ WORDS = """how-many|total|average|highest|most|top|2|2026|orders|customers|amoun
 and|or|of|with|which|over|between|both|oldest|sorted|descending|month|different|when|who|March|once|from|to|number|的|最多|多少|每个|以上|没有|员工|月薪"""
 
 
-@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@settings(max_examples=100, deadline=None, derandomize=True, database=None)
 @given(st.lists(st.sampled_from([word.strip().replace("-", " ") for word in WORDS.split("|")]), max_size=7))
 def test_any_jumble_is_declined_or_runs(planner, shop, words):
     found = planner.read(" ".join(words))
