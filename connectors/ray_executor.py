@@ -37,7 +37,7 @@ def ray_executor(address: str) -> Iterator[Executor]:
     try:
         import ray.data
     except ImportError:
-        raise UsageError("--ray needs an extra: pip install 'groundwell[ray]'.") from None
+        raise UsageError("--ray needs an extra: install groundwell again, as groundwell[ray].") from None
     try:
         ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, RuntimeError, ValueError) as error:

@@ -14,7 +14,7 @@ from ...core.text.normal import one_line, width
 from ..tables.grid import described
 from .pdf_page import Box, Part, Word
 
-HOW = 'To read it, install the ocr extra (pip install "groundwell[ocr]") and run `groundwell index`.'
+HOW = "To read it, install groundwell again, as groundwell[ocr], and run `groundwell index`."
 # At a few seconds each, an hour or two of work.
 MAX_SCANNED_PAGES = 2000
 # The engine shrinks anything larger to this many pixels a side.

@@ -25,7 +25,7 @@ class Bucket:
             import boto3
             from botocore.config import Config
         except ImportError:
-            raise UsageError("A store in S3 needs an extra: pip install 'groundwell[s3]'.") from None
+            raise UsageError("A store in S3 needs an extra: install groundwell again, as groundwell[s3].") from None
         self.address = address.rstrip("/")
         self._name, _, prefix = self.address.removeprefix(SCHEME).partition("/")
         self._prefix = prefix and f"{prefix}/"

@@ -176,3 +176,12 @@ def test_a_settled_search_reads_only_its_leader_and_an_answer_reads_on(shop, mod
         counts.append(len(set(read)))
     assert leaders == {"policies/refunds.md"}
     assert 0 < counts[0] < counts[1]
+
+
+def test_the_words_of_a_formal_term_do_not_count_when_they_stand_apart(assistant_of):
+    pay = "# Hours\n\nSunday shifts are paid at one and a half times the usual rate."
+    assistant = assistant_of({"hours.md": pay})
+    assert assistant.ask("how much pto do we get").status == "declined"
+    (assistant._service.folder / "leave.md").write_text("# Leave\n\nStaff have 27 days of paid time off a year.")
+    assistant.index()
+    assert "27 days" in assistant.ask("how much pto do we get").text

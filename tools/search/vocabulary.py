@@ -16,8 +16,8 @@ from ...core.models.library import Models
 from ...core.passages import Passage
 from ...core.store.reader import Reader
 from ...core.text.everyday import everyday_words, formal_terms
-from ...core.text.normal import fold
-from ...core.text.terms import Word, stem
+from ...core.text.normal import fold, has_chinese
+from ...core.text.terms import Word, stem, terms
 from ...core.text.words import words
 from .query import Query, holds_phrase, rewrite, terms_of_phrase
 
@@ -49,13 +49,24 @@ def in_their_words(reader: Reader, models: Models, text: str, synonyms: Mapping[
     formal: dict[Word, tuple[str, ...]] = {}
     for said, phrases in offered.items():
         new = (each for each in dict.fromkeys(phrases) if not holds_phrase(query.terms, each))
-        used = [each for each in new if any(holds_phrase(passage.terms, each) for passage in consulted)]
+        used = [each for each in new if any(_uses(passage, each) for passage in consulted)]
         for word in query.words:
             part = fold(word.text)
             if used and ((part in said or said in part) if word.chinese else part in said.split()):
                 formal[word] = (*formal.get(word, ()), *used[:FORMAL_TERMS_KEPT])
     added = (term for phrases in formal.values() for phrase in phrases for term in terms_of_phrase(phrase))
     return replace(query, formal=formal, terms=tuple(dict.fromkeys([*query.terms, *added])))
+
+
+def _uses(passage: Passage, phrase: str) -> bool:
+    """A term's words stand together: "paid at two times the rate" is not about paid time off."""
+    if not holds_phrase(passage.terms, phrase):
+        return False
+    wanted = set(terms_of_phrase(phrase))
+    if len(wanted) < 2 or has_chinese(phrase):
+        return True
+    own, reach = terms(passage.shown), len(terms(phrase))
+    return any(wanted <= {*own[start : start + reach]} for start, term in enumerate(own) if term in wanted)
 
 
 def _everyday(query: Query) -> dict[str, list[str]]:
