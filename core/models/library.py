@@ -17,7 +17,7 @@ from . import cache, prefetch
 from .card import Kind
 from .reader import FidReader
 from .runtimes import OnnxRuntime, Runtime, TorchRuntime, Vectors, has_gpu
-from .scale import Levels, levels_of, usual_levels
+from .scale import Levels, excess_of, levels_of, probe_words, usual_levels
 from .vocabulary import Vocabularies
 
 # About 30 MB of word vectors, and the scores of the last hundred or so questions.
@@ -105,8 +105,19 @@ class Models:
         return _unit(self._runtime("embedder", model or self.embedder).result().embed(texts, queries=False))
 
     def embed_words(self, texts: Sequence[str], model: str | None = None) -> Vectors | None:
-        """Unit vectors of queries, words or phrases, by default from the settings' embedder."""
-        if not (runtime := self._ready("embedder", name := model or self.embedder)):
+        """Unit vectors of queries, words or phrases.
+
+        With no `model` they are the settings' embedder's, for comparing with each other on the default one's scale.
+        """
+        if model or self.embedder == DEFAULTS.embedder:
+            return self._embed_words(texts, model or self.embedder)
+        probes = probe_words()
+        if (vectors := self._embed_words([*probes, *texts], self.embedder)) is None:
+            return None
+        return _unit(vectors[len(probes) :] - excess_of(vectors[: len(probes)]))
+
+    def _embed_words(self, texts: Sequence[str], name: str) -> Vectors | None:
+        if not (runtime := self._ready("embedder", name)):
             return None
         with self._lock:
             known = {text: self._words[name, text] for text in texts if (name, text) in self._words}

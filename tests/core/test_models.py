@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from groundwell.core.models import cache
 from groundwell.core.models.library import Models
 from groundwell.core.models.runtimes import TorchRuntime
-from groundwell.core.models.scale import levels_of, usual_levels
+from groundwell.core.models.scale import levels_of, likeness, probe_words, usual_levels
 from groundwell.core.models.vocabulary import PICKED_CHARACTERS, Vocabulary
 from groundwell.core.settings import ModelSettings
 
@@ -42,6 +42,24 @@ def test_a_named_reranker_is_put_on_the_default_ones_scale(models, monkeypatch):
     monkeypatch.setattr(named, "_ready", lambda kind, name: shifted)
     ours, usual = (each.rerank("How long do refunds take?", TEXTS[::2], english=True) for each in (named, models))
     assert np.allclose(ours, usual, atol=0.3)
+
+
+def test_a_named_embedder_finds_words_as_alike_as_the_default_one_does(models, monkeypatch):
+    default, words = models._ready("embedder", models.embedder), ["buy", "purchase", "window", "rain", "电脑", "policy"]
+
+    def crowded(texts, queries):
+        vectors = default.embed(texts, queries=queries)
+        vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        return np.hstack([vectors, np.full((len(texts), 1), 1.5, np.float32)])
+
+    named = Models(ModelSettings(embedder="another"))
+    monkeypatch.setattr(named, "_ready", lambda kind, name: SimpleNamespace(embed=crowded))
+    assert likeness(named.embed_words(words, "another")) > 0.7
+    assert likeness(named.embed_words(probe_words())) == pytest.approx(
+        likeness(models.embed_words(probe_words())), abs=0.06
+    )
+    ours, usual = named.embed_words(words), models.embed_words(words)
+    assert np.allclose(ours[0] @ ours[1:].T, usual[0] @ usual[1:].T, atol=0.15)
 
 
 def test_a_text_has_the_same_vector_in_any_company(models):
