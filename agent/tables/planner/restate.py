@@ -20,7 +20,8 @@ def say(voice: Voice, reply: str, *operands: str, negated: bool = False, **parts
 
 
 def spoken(name: str) -> str:
-    return name.replace("_", " ")
+    """Without the letter that SQL needs before a name that opens with a digit."""
+    return re.sub(r"^t_(?=\d)", "", name).replace("_", " ")
 
 
 class Wording:

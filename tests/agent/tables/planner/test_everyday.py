@@ -120,3 +120,8 @@ def test_a_decline_names_the_columns_and_offers_readings_that_run(sheets):
 
 def test_a_rule_is_left_to_the_documents(sheets):
     assert ask(sheets, "Within how many days may a desk be returned?").route == "documents"
+
+
+def test_a_sheet_whose_name_opens_with_a_digit_is_called_by_that_name(assistant_of):
+    answer = assistant_of({"2025 sales.csv": SALES}).ask("What is the total qty?")
+    assert " in 2025 sales: 30 " in answer.text
