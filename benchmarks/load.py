@@ -58,11 +58,11 @@ def measure(http, folder, questions):
 
 def main(evals, work):
     source, cases = suites.load("2wiki", evals, work)
-    suites.indexed(source)
+    suites.indexed(source).close()
     with tempfile.TemporaryDirectory() as scratch:
         folder = shutil.copytree(source, Path(scratch, "folder"))
         where = ["-d", folder, "--store", shutil.copytree(f"{source}.store", Path(scratch, "store"))]
-        subprocess.run([*GROUNDWELL, "index", *where], check=True, capture_output=True)
+        subprocess.run([*GROUNDWELL, "index", "--rebind", *where], check=True, capture_output=True)
         with subprocess.Popen(
             [*GROUNDWELL, "serve", "--port", "0", *where], stderr=subprocess.PIPE, text=True
         ) as server:

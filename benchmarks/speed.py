@@ -19,8 +19,10 @@ import suites
 from mcp import Client, StdioServerParameters
 
 GROUNDWELL = [sys.executable, "-m", "groundwell"]
-QUESTIONS = 100
-REPEATS = 5
+QUESTIONS = 30
+REPEATS = 3
+# Vectors are timed on one file in so many. For all of them, the stock pipeline takes over a quarter of an hour.
+SAMPLED = 8
 
 
 def timed(*command):
@@ -65,16 +67,19 @@ def main(evals, work):
     folder, cases = suites.load("2wiki", evals, work)
     cases = cases[:QUESTIONS]
     questions = [case.question for case in cases]
-    baseline = [sys.executable, suites.HERE / "stock.py", folder, json.dumps(questions)]
-    stock = json.loads(subprocess.check_output(baseline, stderr=subprocess.DEVNULL))
+    suites.indexed(folder).close()
     with tempfile.TemporaryDirectory() as scratch:
-        # The full store is left for the other scripts.
-        shutil.rmtree(full := f"{folder}.store", ignore_errors=True)
-        stores = f"{scratch}/cold", full, f"{scratch}/empty"
+        (sample := Path(scratch, "sample")).mkdir()
+        for file in sorted(folder.iterdir())[::SAMPLED]:
+            shutil.copy(file, sample)
+        baseline = [sys.executable, suites.HERE / "stock.py", folder, sample, json.dumps(questions)]
+        stock = json.loads(subprocess.check_output(baseline, stderr=subprocess.DEVNULL))
+        stores = f"{scratch}/cold", f"{folder}.store", f"{scratch}/empty"
         cold, where, empty = (["-d", str(folder), "--store", store] for store in stores)
         first = timed(*GROUNDWELL, "ask", questions[0], *cold)
-        vectors = timed(*GROUNDWELL, "index", *where)
-        again = statistics.median(timed(*GROUNDWELL, "index", *where) for _ in range(REPEATS))
+        index_sample = [*GROUNDWELL, "index", "-d", sample, "--store", f"{sample}.store"]
+        vectors = timed(*index_sample)
+        again = statistics.median(timed(*index_sample) for _ in range(REPEATS))
         search, found, resident = asyncio.run(serve(where, questions))
         bare = statistics.median(timed(sys.executable, "-c", "import mcp.server") for _ in range(REPEATS))
         listing = statistics.median(asyncio.run(time_to_list_tools(where)) for _ in range(REPEATS))
@@ -82,7 +87,7 @@ def main(evals, work):
     print("| What | groundwell | Against | Ratio |\n| --- | --- | --- | --- |")
     for what, ours, theirs in [
         ("Cold folder to first cited answer", first, stock["first"]),
-        ("All vectors built", vectors, stock["vectors"]),
+        (f"Vectors of one file in {SAMPLED}", vectors, stock["vectors"]),
         ("Warm search, median", search, stock["search"]),
     ]:
         print(f"| {what} | {ours:.3g} s | stock, {theirs:.3g} s | {theirs / ours:.1f} times as fast |")

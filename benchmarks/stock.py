@@ -1,7 +1,7 @@
-"""The baseline: LlamaIndex's stock pipeline with groundwell's models. python benchmarks/stock.py FOLDER QUESTIONS
+"""LlamaIndex's stock pipeline with groundwell's models: python benchmarks/stock.py FOLDER SAMPLE QUESTIONS
 
-It prints one line of JSON. Times count from the start of the process. The first answer and the searches use the
-quick embedder alone. `vectors` also counts the English one, since `groundwell index` runs both.
+It prints one line of JSON. `first` counts from the start of the process, with the quick embedder alone. `vectors` is
+the time to load both embedders that `groundwell index` runs, and embed SAMPLE with them.
 """
 
 import json
@@ -45,11 +45,10 @@ def indexed(folder, embedder):
     return VectorStoreIndex.from_documents(documents, embed_model=Embedding(), transformations=[splitter])
 
 
-def main(folder, questions):
+def main(folder, sample, questions):
     names = ModelSettings()
     index = indexed(folder, names.embedder)
     started = psutil.Process().create_time()
-    built = time.time() - started
     retriever = index.as_retriever(similarity_top_k=20)
     reranker = SentenceTransformerRerank(model=names.english_reranker, top_n=5, device="cpu")
     first, seconds, found = None, [], []
@@ -60,10 +59,11 @@ def main(folder, questions):
         first = first or time.time() - started
         found.append([each.metadata["file_name"] for each in best])
     start = time.perf_counter()
-    indexed(folder, names.english_embedder)
-    built += time.perf_counter() - start
+    for embedder in (names.embedder, names.english_embedder):
+        indexed(sample, embedder)
+    built = time.perf_counter() - start
     print(json.dumps({"first": first, "vectors": built, "search": statistics.median(seconds[1:]), "found": found}))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], json.loads(sys.argv[2]))
+    main(*sys.argv[1:3], json.loads(sys.argv[3]))
