@@ -32,7 +32,7 @@ check: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e ".[dev]"
 	@# On every core, unlike pip. A few dependencies ship files that are not valid Python.
-	-$(BIN)/python -m compileall -qq -j0 -x '/tests?/' .venv/lib
+	$(BIN)/python -m compileall -qq -j0 -x '/tests?/' .venv/lib || true
 	$(BIN)/python -m compileall -q agent app connectors core quality sdk server tools
 	touch $@
 

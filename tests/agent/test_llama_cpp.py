@@ -56,7 +56,7 @@ def test_whatever_it_writes_the_answer_is_checked_or_says_why_there_is_none(
 ):
     config = tmp_path / "trusted.toml"
     config.write_text(
-        f'[llm]\nmodel = "openai:smol"\nurl = "{url}"\ncontext_tokens = 2000\nreply_tokens = 40\nmax_hops = 1'
+        f'[llm]\nmodel = "openai:smol"\nurl = "{url}"\ncontext_tokens = 2000\nreply_tokens = 100\nmax_hops = 1'
     )
     lines = (ROOT / "benchmarks/shop_questions.jsonl").read_text(encoding="utf-8").splitlines()
     with open_assistant(shop_folder, config=config) as assistant:
