@@ -143,7 +143,8 @@ class Models:
             return [known[text] for text in texts]
         if (name, english) not in self._levels:
             self._levels[name, english] = levels_of(runtime, english=english)
-        return [self._levels[name, english].moved(known[text], usual_levels(english=english)) for text in texts]
+        own, usual = self._levels[name, english], usual_levels(english=english)
+        return [own.moved(known[text], usual) for text in texts]
 
     def is_english_word(self, word: str) -> bool:
         """Whether it is among the 20,000 or so common words that the English reranker reads whole."""

@@ -15,18 +15,17 @@ HELD_BYTES = 200 << 20
 PLACE = ("uid", "start", "stop")
 
 
-def vectors_of(found: Any) -> Vectors:
-    """Of an Arrow table."""
-    flat: Vectors = found["vector"].combine_chunks().flatten().to_numpy()
-    return flat.reshape(-1, found.schema.field("vector").type.list_size)
-
-
 class Held:
-    def __init__(self, table: Any) -> None:
-        found = table.search().select([*PLACE, "vector"]).limit(None).to_arrow()
+    def __init__(self, found: Any) -> None:
+        """Of an Arrow table of places and vectors."""
         self._places = np.stack([found[column].to_numpy() for column in PLACE], axis=1)
-        self._vectors = vectors_of(found)
+        flat: Vectors = found["vector"].combine_chunks().flatten().to_numpy()
+        self._vectors = flat.reshape(-1, found.schema.field("vector").type.list_size)
         self.size = self._vectors.nbytes
+
+    @classmethod
+    def whole(cls, table: Any) -> "Held":
+        return cls(table.search().select([*PLACE, "vector"]).limit(None).to_arrow())
 
     def nearest(self, vector: Vectors, limit: int, keys: NDArray[np.int64]) -> list[dict[str, Any]]:
         """Among the sources with those keys, as LanceDB's rows."""

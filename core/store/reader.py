@@ -15,7 +15,7 @@ from ..text.normal import Language
 from ..text.sentences import Span
 from . import nearest, rows
 from .engine import load_engine
-from .held import PLACE, vectors_of
+from .held import PLACE, Held
 from .manifest import Manifest, Source, Space
 from .store import Store
 
@@ -106,13 +106,10 @@ class Reader:
         by_uid = {rows.uid_of(self.sources[each.source].key, each.ordinal): each for each in visible}
         if not vectors or not vectors.version or not by_uid:
             return [], np.zeros((0, 0), dtype=np.float32)
-        places: Iterable[Sequence[int]]
-        if held := self._store.held_at(vectors.table, vectors.version):
-            places, own = held.windows_of(by_uid)
-        else:
+        if not (held := self._store.held_at(vectors.table, vectors.version)):
             table = self._store.table_at(vectors.table, vectors.version)
-            found = rows.with_vectors(table, rows.among("uid", by_uid), PLACE)
-            places, own = zip(*(found[column].to_pylist() for column in PLACE), strict=True), vectors_of(found)
+            held = Held(rows.with_vectors(table, rows.among("uid", by_uid), PLACE))
+        places, own = held.windows_of(by_uid)
         return [(by_uid[uid], (start, stop)) for uid, start, stop in places], own
 
     def passages(self, source: str, start: int = 0, count: int | None = None) -> list[Passage]:

@@ -191,7 +191,7 @@ class Store:
         table = self.table_at(name, version)
         with self._holding:
             if (name, version) not in self._held:
-                self._held[name, version] = Held(table) if table.count_rows() <= HELD_ROWS else None
+                self._held[name, version] = Held.whole(table) if table.count_rows() <= HELD_ROWS else None
             return self._held[name, version]
 
     def passages_at(

@@ -97,12 +97,18 @@ def test_a_table_held_in_memory_gives_what_the_engine_gives(write, assistant_wit
     def cosines():
         return dict(nearest_to(assistant, user, question, None, limit=500))
 
+    def windows():
+        reader = assistant._service.toolbox(user).reader
+        places, own = reader.windows_of(reader.passages(next(iter(reader.sources)))[:3])
+        return sorted((passage.id, span, row) for (passage, span), row in zip(places, own.tolist(), strict=True))
+
     assert not store.held_at(vectors.table, vectors.version)
-    by_engine = cosines()
+    by_engine, engines_windows = cosines(), windows()
     monkeypatch.setattr(store_module, "HELD_ROWS", 10_000)
     store._held.clear()
     assert store.held_at(vectors.table, vectors.version)
     assert cosines() == pytest.approx(by_engine, abs=2e-4)
+    assert windows() == engines_windows != []
     assert len(by_engine) == {None: 250, "sam": 100, "mei": 150}[user]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.models.library import Models
 from ...core.models.runtimes import Vectors
+from ...core.models.scale import likeness
 from ...core.passages import Passage
 from ...core.store.reader import Reader
 from ...core.text.sentences import Span
@@ -79,6 +80,5 @@ def embedded(reader: Reader | None, models: Models, wordings: Sequence[str]) -> 
     vectors = embed([*wordings, *listed("unrelated")])
     if vectors is None:
         return None
-    unrelated = vectors[len(wordings) :]
-    zero = float((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean())
+    zero = likeness(vectors[len(wordings) :])
     return Embedded(reader, vectors[: len(wordings)], min(zero, 0.99), embed)

@@ -253,11 +253,11 @@ def _computes(build: Builder, schema: Schema) -> bool:
     def starts(targets: Iterable[str | Field]) -> set[int]:
         return {link.start for each in targets for link in build.links.names.get(each, ()) if link.strength > 0.9}
 
-    tables, columns = starts(each.name for each in sheets), starts(field for each in sheets for field in each.fields)
-    codes = [build.links.names.get(field, ()) for each in sheets for field in each.fields if field.role == "id"]
+    fields = {field for each in sheets for field in each.fields}
+    tables, columns = starts(each.name for each in sheets), starts(fields)
+    codes = [build.links.names.get(field, ()) for field in fields if field.role == "id"]
     tables |= {link.start for links in codes for link in links if link.strength > 0.85}
     if vocabulary().lists["happened"] & {*build.sentence.word_at}:
-        fields = {field for each in sheets for field in each.fields}
         tables |= {link.start for link in build.links.values if link.strength > 0.9 and link.target in fields}
     counts = any(cue.end in tables for cue in build.tagged("count", "sum", "max", "min"))
     return counts or any(cue.end in tables | columns for cue in build.tagged("avg", "median"))
